@@ -1,0 +1,13 @@
+"""Sizes past which input is refused. docs/limits.md states them to users."""
+
+FILE_BYTES = 256 * 2**20
+NESTING = 200
+OBJECTS = 100_000
+
+# A disjunction that binds variables is multiplied out.
+ALTERNATIVES = 4096
+
+# Only recursion through arithmetic can derive facts without end.
+RECURSIVE_NUMERIC_FACTS = 1_000_000
+
+DATABASE_BYTES = 4 * 2**30

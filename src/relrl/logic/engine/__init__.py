@@ -1,0 +1,1 @@
+"""The Datalog engine: queries are data, which a few compiled kernels interpret."""

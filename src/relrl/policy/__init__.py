@@ -1,0 +1,1 @@
+"""Policies as they act, and the file that holds them."""

@@ -1,0 +1,69 @@
+"""What a model is made of: action schemas, and problems to use them on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from relrl.errors import Location
+from relrl.logic.signature import Signature
+from relrl.logic.terms import Body, Predicate, Rule, Term, Var
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Changes made for each solution of `condition` in the state before the action.
+
+    Variables that are not the action's parameters are thereby quantified. Of all an action's effects, the deletes
+    apply before the adds.
+    """
+
+    adds: tuple[Term, ...] = ()
+    deletes: tuple[Term, ...] = ()
+    condition: Body = ()
+    cost: float | Var = 0
+
+
+@dataclass(frozen=True)
+class Schema:
+    """An action with distinct variables for parameters, legal for each solution of `precondition`.
+
+    The precondition binds every parameter, and includes the type literals that the rest of it does not imply.
+    """
+
+    action: Term
+    precondition: Body
+    effects: tuple[Effect, ...]
+    where: Location | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Domain:
+    """How a family of worlds behaves. `axioms` define its derived predicates."""
+
+    signature: Signature
+    schemas: tuple[Schema, ...]
+    axioms: tuple[Rule, ...] = ()
+
+    @cached_property
+    def fluents(self) -> frozenset[Predicate]:
+        """The predicates that actions change."""
+        effects = [effect for schema in self.schemas for effect in schema.effects]
+        return frozenset(atom.key for effect in effects for atom in (*effect.adds, *effect.deletes))
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A start state and a goal. Problems compare by identity.
+
+    The goal is a query. Its ground literals are also shown to policies, as `goal_p` and `goal_not_p` facts.
+    """
+
+    name: str
+    objects: Mapping[str, str]
+    """The type of each object, the domain's constants included."""
+    facts: tuple[Term, ...]
+    goal: Body
+    numbers: tuple[Term, ...] = ()
+    """Values of the functions that costs read, each as a fact with the value last."""
+    path: Path | None = None
