@@ -1,6 +1,8 @@
-"""What a model is made of: action schemas, and problems to use them on."""
+"""Models: action schemas, and problems to use them on."""
 
-from collections.abc import Mapping
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -67,3 +69,26 @@ class Problem:
     numbers: tuple[Term, ...] = ()
     """Values of the functions that costs read, each as a fact with the value last."""
     path: Path | None = None
+
+
+class Model(ABC):
+    """A domain and a source of problems: a world that can be set to any state and asked what each action does."""
+
+    domain: Domain
+
+    @abstractmethod
+    def problems(self, seed: int = 0) -> Sequence[Problem]:
+        """The problems to learn from: all there are, or a sample if they are generated."""
+
+    def episodes(self, seed: int = 0) -> Iterator[Problem]:
+        """The problem of each episode, without end."""
+        return itertools.cycle(self.problems(seed))
+
+    @property
+    def default_episodes(self) -> int:
+        """How many episodes make an evaluation."""
+        return len(self.problems())
+
+    def optimum(self, problem: Problem) -> int | None:
+        """The fewest steps that solve one of this model's problems, if the model can tell. For scoring only."""
+        return None
