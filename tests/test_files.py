@@ -1,0 +1,60 @@
+import errno
+import os
+from pathlib import Path
+
+import pytest
+
+from relrl import limits
+from relrl.errors import InputError
+from relrl.files import read_text, write_text
+
+
+def test_a_byte_order_mark_line_endings_and_stray_bytes_do_not_stop_reading(tmp_path):
+    path = tmp_path / "windows.pl"
+    path.write_bytes(b"\xef\xbb\xbfa.\r\nb.\r% caf\xe9\n")
+    assert read_text(path) == "a.\nb.\n% caf\ufffd\n"
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError) as raised:
+        read_text(tmp_path / "missing.pl")
+    assert str(raised.value) == f"{tmp_path / 'missing.pl'}: cannot read the file: {os.strerror(errno.ENOENT)}."
+
+
+def test_a_file_past_the_size_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 2**20)
+    path = tmp_path / "large.pl"
+    path.write_bytes(b" " * 2**20)
+    assert len(read_text(path)) == 2**20
+    path.write_bytes(b" " * (2**20 + 1))
+    with pytest.raises(InputError, match="larger than the limit of 1 MB"):
+        read_text(path)
+
+
+def test_writing_makes_the_folders_and_leaves_only_the_file(tmp_path):
+    path = tmp_path / "new" / "folder" / "policy.pl"
+    write_text(path, "old\n")
+    write_text(path, "café\n")
+    assert path.read_bytes() == b"caf\xc3\xa9\n"
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_writing_through_a_link_keeps_the_link(tmp_path):
+    target, link = tmp_path / "policy.pl", tmp_path / "latest.pl"
+    link.symlink_to(target)
+    write_text(link, "new")
+    assert (link.is_symlink(), target.read_text()) == (True, "new")
+
+
+def test_a_write_that_fails_halfway_leaves_the_old_file(tmp_path, monkeypatch):
+    def fill_the_disk(self, text, **options):
+        self.write_bytes(text[:1].encode())
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path = tmp_path / "policy.pl"
+    write_text(path, "old")
+    monkeypatch.setattr(Path, "write_text", fill_the_disk)
+    with pytest.raises(InputError, match="cannot write the file: No space left on device"):
+        write_text(path, "new")
+    assert path.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [path]
