@@ -39,9 +39,14 @@ class Signature:
         return self._implicit_names[kind, predicate]
 
     @cached_property
-    def names(self) -> frozenset[str]:
-        """Every predicate name that this signature gives a meaning to."""
-        return frozenset([*self.predicates, *self._implicit_names.values()])
+    def keys(self) -> tuple[tuple[str, int], ...]:
+        """The name and arity of each of the world's own predicates."""
+        return tuple((name, len(types)) for name, types in self.predicates.items())
+
+    @cached_property
+    def names(self) -> Mapping[str, int]:
+        """Every predicate name that this signature gives a meaning to, with its place in the order of declaration."""
+        return {name: place for place, name in enumerate([*self.predicates, *self._implicit_names.values()])}
 
     @cached_property
     def _implicit_names(self) -> dict[tuple[str, str], str]:

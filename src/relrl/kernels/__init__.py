@@ -1,0 +1,58 @@
+"""The decorators for compiled code.
+
+Kernels never allocate: Python hands them their arrays. That spares them reference counting, and lets them load from
+the cache without Numba's compiler being set up. Each is compiled once, for the types in its annotations.
+"""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from relrl.kernels.compiler import Entry, Helper
+
+# One-dimensional, contiguous arrays, unless their name says otherwise.
+Words = NDArray[np.int64]
+Indices = NDArray[np.int32]
+Reals = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Bits = NDArray[np.uint64]
+BitMatrix = np.ndarray[tuple[int, int], np.dtype[np.uint64]]
+IndexMatrix = np.ndarray[tuple[int, int], np.dtype[np.int32]]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    """A compiled function that Python calls. Other kernels may call it too, but `inner` is quicker to compile."""
+    return cast(_Function, Entry(function))
+
+
+def inner(function: _Function) -> _Function:
+    """A compiled function that only kernels call."""
+    return cast(_Function, Helper(function, inline=False))
+
+
+def inline(function: _Function) -> _Function:
+    """A small function that is compiled into each kernel that calls it."""
+    return cast(_Function, Helper(function, inline=True))
+
+
+def cpu_seconds() -> float:
+    """A CPU clock that stands still while kernels are compiled or loaded."""
+    return time.process_time() - Entry.cpu_seconds
+
+
+def wall_seconds() -> float:
+    """A wall clock that stands still while kernels are compiled or loaded."""
+    return time.perf_counter() - Entry.wall_seconds
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def popcount(context: Any, word: Any) -> Any:
+    """The number of set bits, as one instruction."""
+    return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])

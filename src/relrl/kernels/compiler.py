@@ -1,0 +1,126 @@
+"""Numba's dispatchers, adapted so that the first run compiles everything, once and quickly."""
+
+import functools
+import importlib
+import logging
+import time
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any, ClassVar, get_args, get_type_hints
+
+import numba
+from numba import types
+from numba.core import codegen, compiler, registry
+
+from relrl.kernels import cache
+
+_OPTIONS = {"nopython": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
+
+_log = logging.getLogger("relrl")
+
+
+class _Typed(registry.CPUDispatcher):  # type: ignore[misc]
+    """Compiles for the annotated types only. Numba would compile again for each constant that a caller passes."""
+
+    @functools.cached_property
+    def argument_types(self) -> tuple[Any, ...]:
+        hints = get_type_hints(self.py_func)
+        return tuple(_numba_type(hint) for name, hint in hints.items() if name != "return")
+
+    def get_call_template(self, args: Any, keywords: Any) -> Any:
+        return super().get_call_template(self.argument_types, {})
+
+
+class Entry(_Typed):
+    """A kernel that Python can call."""
+
+    cpu_seconds = wall_seconds = 0.0
+    _all: ClassVar[list["Entry"]] = []
+    _compiling_all = False
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function, targetoptions=dict(_OPTIONS))
+        self._cache = cache.KernelCache(function)
+        Entry._all.append(self)
+
+    def compile(self, signature: Any) -> Any:
+        cpu, wall = time.process_time() - Entry.cpu_seconds, time.perf_counter() - Entry.wall_seconds
+        try:
+            if not Entry._compiling_all and not (cache.folder() / "complete").exists():
+                Entry._compile_all()
+            if not self.overloads:
+                super().compile(self.argument_types)
+                # From here on, Numba converts arguments to these types or refuses them.
+                self.disable_compile()
+            return self.overloads[self.argument_types].entry_point
+        finally:
+            Entry.cpu_seconds, Entry.wall_seconds = time.process_time() - cpu, time.perf_counter() - wall
+
+    @staticmethod
+    def _compile_all() -> None:
+        Entry._compiling_all = True
+        _log.warning("Compiling relrl's kernels for this machine. This happens once, and takes about half a minute.")
+        for path in cache.kernel_sources():
+            importlib.import_module(".".join(path.relative_to(cache.PACKAGE.parent).with_suffix("").parts))
+        for entry in Entry._all:
+            entry.compile(None)
+        if cache.KernelCache.failure:
+            _log.warning("They could not be kept (%s). Set RELRL_CACHE_DIR to a folder.", cache.KernelCache.failure)
+        else:
+            (cache.folder() / "complete").touch()
+
+
+class Helper(_Typed):
+    """A function that only kernels call."""
+
+    def __init__(self, function: Callable[..., Any], *, inline: bool) -> None:
+        options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": inline}
+        super().__init__(function, targetoptions=options, pipeline_class=_HelperCompiler)
+
+    def __call__(self, *args: Any) -> Any:
+        raise TypeError(f"{self.py_func.__name__} can only be called from a kernel")
+
+
+class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever linked into callers.
+
+    Numba optimises each function, with copies of all its callees, and makes machine code for it. For helpers that work
+    is thrown away, and it is most of the compile time.
+    """
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if not function.is_declaration and "alwaysinline" not in function.attributes:
+                # Their loops are over a few arguments, where unrolling costs time both to compile and to run.
+                function.attributes.add("noinline")
+                function.attributes.add("optsize")
+        super().add_ir_module(module)
+
+    def _optimize_final_module(self) -> None:
+        """Left to the kernel that links this in."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        # Numba would store the function's environment in the machine code, and there is none.
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+
+class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, typing_context: Any, target_context: Any, library: Any, *rest: Any) -> None:
+        super().__init__(typing_context, target_context, _HelperLibrary(target_context.codegen(), "helper"), *rest)
+
+
+def _numba_type(hint: Any) -> Any:
+    if hint in _SCALARS:
+        return _SCALARS[hint]
+    if hasattr(hint, "_fields"):
+        return types.BaseTuple.from_types([_numba_type(field) for field in get_type_hints(hint).values()], hint)
+    shape, dtype = get_args(hint)
+    return types.Array(numba.from_dtype(get_args(dtype)[0]), 2 if shape == tuple[int, int] else 1, "C")

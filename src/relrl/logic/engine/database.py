@@ -1,0 +1,167 @@
+"""A state, and the answers to queries about it."""
+
+import copy
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from relrl import limits
+from relrl.errors import InputError
+from relrl.kernels import BitMatrix, Indices, Words
+from relrl.logic.engine import calls
+from relrl.logic.engine import layout as at
+from relrl.logic.engine.assembler import Query
+from relrl.logic.engine.derive import EndlessDerivationError, link, refresh
+from relrl.logic.engine.machine import UndefinedArithmeticError
+from relrl.logic.engine.program import Program
+from relrl.logic.engine.store import HeapFullError, grown, new_heap
+from relrl.logic.strata import blaming
+from relrl.logic.terms import Predicate, Term
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+_Array = TypeVar("_Array", Words, Indices)
+
+_NO_ATOMS = np.empty(0, np.int32)
+_NO_KEYS = np.empty(0, np.int64)
+
+
+class Database:
+    """Stored facts, and the facts that a program derives from them. The program may gain queries at any time."""
+
+    def __init__(self, program: Program, keys: Words = _NO_KEYS, *, room: int = 0) -> None:
+        """Start from encoded facts, with room for about so many more records before the heap must grow."""
+        self.program, self.symbols = program, program.symbols
+        keys = np.concatenate([program.facts, keys])
+        self.heap = new_heap(1 << (3 * len(keys) + 2 * room + 256).bit_length())
+        self.code = _NO_KEYS
+        self._keys, self._atoms = np.empty(256, np.int64), np.empty(256, np.int32)
+        self._terms: dict[int, Term] = {}
+        self.run(calls.change, _NO_ATOMS, self._intern(keys))
+
+    def copy(self) -> "Database":
+        """An independent database in the same state, with the same addresses."""
+        self.run(refresh)
+        other = copy.copy(self)
+        other.code, other.heap, other._terms = self.code.copy(), self.heap.copy(), self._terms.copy()
+        return other
+
+    def seed(self, seed: int) -> None:
+        """Seed the choices of queries that are asked to shuffle their solutions."""
+        self.heap[at.RANDOM] = seed % 2**31 << 32
+
+    def run(self, function: Callable[Concatenate[Words, Words, _P], _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        """Call a kernel on the code and the heap. It is called again if the heap must grow, so it must be safe to."""
+        doubted = None
+        while True:
+            try:
+                if len(self.code) != len(self.program.words):
+                    self.code = self.program.image.copy()
+                    link(self.code, self.heap)
+                return function(self.code, self.heap, *args, **kwargs)
+            except HeapFullError:
+                self.code = _NO_KEYS
+                self._grow()
+            except UndefinedArithmeticError:
+                # The state may have been halfway through a change, so it counts only if a fresh derivation agrees.
+                code, self.code = self.code, _NO_KEYS
+                if doubted == self.heap[at.FINGERPRINT]:
+                    self._blame(self._describe_operation(code))
+                doubted = self.heap[at.FINGERPRINT]
+            except EndlessDerivationError:
+                self.code = _NO_KEYS
+                self._blame(f"it derives more than {limits.RECURSIVE_NUMERIC_FACTS:,} facts, probably without end.")
+
+    def atoms(self, facts: Iterable[tuple[Any, ...]], space: Hashable = None) -> Indices:
+        """The addresses of ground atoms, true or not. They stay valid for as long as this database does."""
+        return self._intern(self.symbols.encode(facts, space))
+
+    def terms(self, atoms: Indices) -> list[Term]:
+        """The ground atoms at some addresses."""
+        addresses = atoms.tolist()
+        if new := [address for address in dict.fromkeys(addresses) if address not in self._terms]:
+            self._terms.update(zip(new, self._read_keys(calls.keys_of, np.array(new, np.int32)), strict=True))
+        return [self._terms[address] for address in addresses]
+
+    def update(self, added: Iterable[tuple[Any, ...]] = (), deleted: Iterable[tuple[Any, ...]] = ()) -> None:
+        """Delete some stored facts, then add others."""
+        added = list(added)
+        for fact in added:
+            if (fact[0], len(fact) - 1) in self.program.derived:
+                raise InputError(f"{Term(*fact)} cannot be a fact, because rules define '{fact[0]}'.")
+        self.change(self.atoms(deleted), self.atoms(added))
+
+    def change(self, deleted: Indices, added: Indices) -> None:
+        """Delete some atoms, then add others."""
+        if self.heap[at.PENDING]:
+            self.run(refresh)
+        self.run(calls.change, deleted, added)
+
+    def solutions(self, query: Query, *, given: int = 0, most: int = -1) -> list[Term]:
+        """A query's heads. With `given`, only those that start with that atom's arguments."""
+        return self._read_keys(calls.solutions, query.address, given, most)
+
+    def holds(self, query: Query, *, given: int = 0) -> bool:
+        return self.run(calls.solutions, query.address, given, 1, self._keys) > 0
+
+    def count(self, query: Query) -> int:
+        return self.run(calls.count_solutions, query.address)
+
+    def true_atoms(self, predicates: Sequence[Predicate]) -> Indices:
+        """The addresses of the facts of some predicates, stored or derived."""
+        return self.read_atoms(calls.true_atoms, self.program.relations(predicates))
+
+    def facts(self, *predicates: Predicate) -> list[Term]:
+        """The facts of some predicates, stored or derived."""
+        return self.terms(self.true_atoms(predicates))
+
+    def columns(self, queries: Sequence[Query], examples: Sequence[Indices]) -> BitMatrix:
+        """A row of bits for each query: whether it holds with each example's atoms added to the state.
+
+        The state itself must have none of those atoms.
+        """
+        starts = np.cumsum([0, *map(len, examples)], dtype=np.int32)
+        addresses = np.array([query.address for query in queries], np.int32)
+        out = np.zeros((len(queries), (len(examples) + 63) // 64), np.uint64)
+        self.run(calls.columns, addresses, np.concatenate([_NO_ATOMS, *examples]), starts, out)
+        return out
+
+    def read_atoms(self, function: Callable[..., int], *args: Any) -> Indices:
+        """The output of a kernel that writes addresses into its last argument and returns how many it has."""
+        self._atoms, count = self._collect(function, self._atoms, *args)
+        return self._atoms[:count].copy()
+
+    def _read_keys(self, function: Callable[..., int], *args: Any) -> list[Term]:
+        self._keys, end = self._collect(function, self._keys, *args)
+        return list(self.symbols.decode(self._keys[:end]))
+
+    def _collect(self, function: Callable[..., int], out: _Array, *args: Any) -> tuple[_Array, int]:
+        while (size := self.run(function, *args, out)) > len(out):
+            out = np.empty(2 * size, out.dtype)
+        return out, size
+
+    def _intern(self, keys: Words) -> Indices:
+        atoms = np.empty(len(keys), np.int32)
+        return atoms[: self.run(calls.intern_all, keys, atoms)]
+
+    def _grow(self) -> None:
+        if 2 * self.heap.nbytes > limits.DATABASE_BYTES:
+            raise InputError(f"the facts and what rules derive from them need over {limits.DATABASE_BYTES >> 30} GB.")
+        self.heap = grown(self.heap)
+
+    def _describe_operation(self, code: Words) -> str:
+        literal = self.heap[at.CULPRIT]
+        if code[literal + at.KIND] == at.AGGREGATE:
+            registers = [code[literal + at.SUMMAND]]
+        else:
+            registers = list(code[literal + at.PATTERN + 4 :][:2])
+        operands = [self.symbols.value(int(code[register])) for register in dict.fromkeys(registers)]
+        names = [operand for operand in operands if not isinstance(operand, int | float)]
+        if names:
+            return f"arithmetic on '{names[0]}', which is not a number."
+        return f"arithmetic on {' and '.join(map(str, operands))} has no finite result."
+
+    def _blame(self, cause: str) -> None:
+        with blaming(self.program.sources[int(self.heap[at.CULPRIT])]):
+            raise InputError(cause) from None

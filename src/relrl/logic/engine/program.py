@@ -1,0 +1,81 @@
+"""Rules and queries, compiled together."""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+
+from relrl import limits
+from relrl.kernels import Indices, Words
+from relrl.logic.engine import layout as at
+from relrl.logic.engine.assembler import Assembler, Query
+from relrl.logic.engine.symbols import Symbols
+from relrl.logic.strata import Definitions, Stratum
+from relrl.logic.terms import Predicate, Rule, uses, variables
+
+_ANSWER = "answer"
+
+
+class Program(Assembler):
+    """Background rules, and the queries asked over them. Only the rules that some query needs are ever run."""
+
+    def __init__(self, rules: Iterable[Rule] = (), symbols: Symbols | None = None) -> None:
+        super().__init__(Symbols() if symbols is None else symbols)
+        self.definitions = Definitions(rules)
+        self.facts = self.symbols.encode(self.definitions.facts)
+        self._waiting = {key: stratum for stratum in self.definitions.strata for key in stratum.clauses}
+        self.derived = frozenset([*self._waiting, *self.definitions.inlined])
+        self._end_of_strata = at.STRATA
+        self._image = np.empty(0, np.int64)
+
+    def compile(
+        self, rules: Sequence[Rule], *, given: int = 0, distinct: bool = False, space: Hashable = _ANSWER
+    ) -> Query:
+        """The query whose solutions are the heads of the rules, which must all be of one predicate.
+
+        It may count on the first `given` arguments of the head being bound. Its heads are not facts, but keys in a
+        `space` of their own.
+        """
+        clauses = [part for rule in rules for part in self.definitions.clauses(rule, variables(rule.head.args[:given]))]
+        self.require(predicate for clause in clauses for predicate, _ in uses(clause.body))
+        return self.query(rules[0].head.key, clauses, space, distinct)
+
+    def relations(self, predicates: Sequence[Predicate]) -> Indices:
+        """The records of some predicates, for kernels that read their facts."""
+        self.require(predicates)
+        return np.array([self.relation(predicate) for predicate in predicates], np.int32)
+
+    def require(self, predicates: Iterable[Predicate]) -> None:
+        """Have derived predicates, and all that they depend on, kept up to date."""
+        needed, pending = set(), list(predicates)
+        while pending:
+            if stratum := self._waiting.pop(key := pending.pop(), None):
+                needed.add(key)
+                pending += [predicate for clause in stratum.clauses[key] for predicate, _ in uses(clause.body)]
+        for stratum in self.definitions.strata if needed else ():
+            if needed.intersection(stratum.clauses):
+                self._add_stratum(stratum)
+
+    @property
+    def image(self) -> Words:
+        """The code as it is before it has run. Databases work on copies."""
+        if len(self._image) != len(self.words):
+            self._image = np.array(self.words, np.int64)
+        return self._image
+
+    def _add_stratum(self, stratum: Stratum) -> None:
+        fields = {at.RECURSIVE: int(stratum.recursive), at.LIMIT: limits.DATABASE_BYTES, at.DIRTY: 1}
+        record = self.words[self._end_of_strata] = self.record(at.LAST_SUSPECT + 1, fields)
+        self._end_of_strata = record + at.SIBLING
+        for predicate, clauses in stratum.clauses.items():
+            relation, query = self.relation(predicate), self.query(predicate, clauses, None, distinct=False)
+            self.words[relation + at.STRATUM], self.words[relation + at.RULES] = record, query.address
+            self.prepend(record + at.MEMBERS, self.emit(0, relation))
+            for use in query.uses:
+                # Deriving anew whenever its own atoms change would keep a recursive stratum from ever finishing.
+                body = use.body if use.narrows or use.predicate in stratum.clauses else 0
+                trigger = self.emit(0, relation, body, use.helps, *use.registers)
+                self.prepend(self.relation(use.predicate) + at.TRIGGERS, trigger)
+            if stratum.recursive and query.computes:
+                self.words[record + at.LIMIT] = limits.RECURSIVE_NUMERIC_FACTS
+            if clauses:
+                self.sources[relation] = clauses[-1].rule

@@ -1,0 +1,68 @@
+"""Python values to words and back."""
+
+import struct
+from collections.abc import Hashable, Iterable, Iterator
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from relrl.errors import InputError
+from relrl.kernels import Words
+from relrl.logic.engine import layout as at
+from relrl.logic.engine.arithmetic import SMALLEST
+from relrl.logic.terms import Term, Value
+
+
+class Symbols(dict[Any, int]):
+    """The word for each value, made on first use. Databases that share a table can share encoded facts."""
+
+    def __init__(self) -> None:
+        self._values: list[Value] = [""]
+        self._tags: dict[tuple[str, int, Hashable], int] = {}
+        self._names: list[str] = [""] * at.FIRST_PREDICATE
+
+    def __missing__(self, value: Any) -> int:
+        if isinstance(value, str):
+            self._values.append(value)
+        elif isinstance(value, tuple) and value and isinstance(value[0], str):
+            self._values.append(Term(*value))
+        elif isinstance(value, Real) and abs(float(value)) < np.inf:
+            return at.ZERO if abs(float(value)) < SMALLEST else struct.unpack("q", struct.pack("d", value))[0]
+        else:
+            raise InputError(f"{value!r} is not a name, a finite number or a term.")
+        self[value] = len(self._values) - 1
+        return self[value]
+
+    def value(self, word: int) -> Value:
+        if 0 < word < at.SYMBOLS_END:
+            return self._values[word]
+        number: float = struct.unpack("d", struct.pack("q", word))[0]
+        return int(number) if number.is_integer() else number
+
+    def tag(self, name: str, arity: int, space: Hashable = None) -> int:
+        """The tag of a predicate. Other things with a name and arguments, such as actions, each have a `space`."""
+        tag = self._tags.get((name, arity, space))
+        if tag is None:
+            if arity >= at.ARITY_MASK:
+                raise InputError(f"'{name}' has {arity} arguments, and the limit is {at.ARITY_MASK - 1}.")
+            tag = self._tags[name, arity, space] = len(self._names) << at.PREDICATE_SHIFT | arity
+            self._names.append(name)
+        return tag
+
+    def encode(self, facts: Iterable[tuple[Any, ...]], space: Hashable = None) -> Words:
+        """The keys of ground atoms, end to end."""
+        words: list[int] = []
+        tag, word = self.tag, self.__getitem__
+        for fact in facts:
+            words.append(tag(fact[0], len(fact) - 1, space))
+            words += map(word, fact[1:])
+        return np.array(words, np.int64)
+
+    def decode(self, keys: Words) -> Iterator[Term]:
+        """The ground atoms of keys that lie end to end."""
+        words, start = keys.tolist(), 0
+        while start < len(words):
+            end = start + 1 + (words[start] & at.ARITY_MASK)
+            yield Term(self._names[words[start] >> at.PREDICATE_SHIFT], *map(self.value, words[start + 1 : end]))
+            start = end
