@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from relrl.errors import Location
+from relrl.errors import InputError, Location
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Body, Predicate, Rule, Term, Var
 
@@ -48,10 +48,11 @@ class Domain:
     axioms: tuple[Rule, ...] = ()
 
     @cached_property
-    def fluents(self) -> frozenset[Predicate]:
-        """The predicates that actions change."""
+    def fluents(self) -> tuple[Predicate, ...]:
+        """The predicates that actions change, in the order of declaration."""
         effects = [effect for schema in self.schemas for effect in schema.effects]
-        return frozenset(atom.key for effect in effects for atom in (*effect.adds, *effect.deletes))
+        changed = {atom.key for effect in effects for atom in (*effect.adds, *effect.deletes)}
+        return tuple(key for key in self.signature.keys if key in changed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,13 @@ class Problem:
     numbers: tuple[Term, ...] = ()
     """Values of the functions that costs read, each as a fact with the value last."""
     path: Path | None = None
+
+
+def step_limit(problem: Problem, max_steps: int | None) -> int:
+    """The most steps that an episode may take: `max_steps`, or by default far more than a sensible plan needs."""
+    if max_steps is not None and max_steps < 1:
+        raise InputError(f"the step limit must be at least 1, not {max_steps}.")
+    return max_steps or 1000 + 100 * len(problem.objects)
 
 
 class Model(ABC):

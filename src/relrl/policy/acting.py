@@ -1,0 +1,81 @@
+"""Kernels that choose actions by query, and play episodes."""
+
+from typing import NamedTuple
+
+from relrl.kernels import Indices, Reals, Words, inline, kernel
+from relrl.logic.engine import layout as at
+from relrl.logic.engine.derive import refresh
+from relrl.logic.engine.machine import advance, begin, pass_over_bodies
+from relrl.logic.engine.store import commit_changes, intern, random_below, short_key
+from relrl.worlds.transitions import holds, schema_of, stage_effects
+
+# How an action is chosen: the first rule's first match, any match of the first rule, or any match of any rule.
+FIRST_MATCH, RANDOM_MATCH, UNIFORM = range(3)
+
+PAUSED, SOLVED, LOOP, STUCK = range(4)
+
+
+class Setting(NamedTuple):
+    """What an episode is played with. It is a loop when a state comes up more than `visits` times."""
+
+    schemas: int
+    goal: int
+    ties: int
+    visits: int
+
+
+class Trace(NamedTuple):
+    """An episode so far. `marks` holds its length and, after a loop, the step at which the state last came up."""
+
+    actions: Indices
+    costs: Reals
+    marks: Words
+
+
+@kernel
+def choose(code: Words, heap: Words, rules: Indices, ties: int) -> int:
+    """The action that the rules choose, or 0."""
+    refresh(code, heap)
+    action = matches = 0
+    for index in range(len(rules)):
+        rule = int(rules[index])
+        begin(code, heap, rule, 0)
+        if ties == RANDOM_MATCH:
+            pass_over_bodies(code, heap, rule)
+        while advance(code, heap, rule, ties == RANDOM_MATCH):
+            matches += 1
+            if matches == 1 or not random_below(heap, matches):
+                action = intern(heap, code, rule + at.PATTERN)
+            if ties != UNIFORM:
+                return action
+    return action
+
+
+@kernel
+def play(code: Words, heap: Words, setting: Setting, rules: Indices, trace: Trace, until: int) -> int:
+    """Go on with an episode until it ends or has `until` steps."""
+    while True:
+        refresh(code, heap)
+        step = trace.marks[0]
+        if holds(code, heap, setting.goal, 0):
+            return SOLVED
+        if setting.visits and _visit(heap, trace, step) > setting.visits:
+            return LOOP
+        if step == until:
+            return PAUSED
+        action = choose(code, heap, rules, setting.ties)
+        if not action:
+            return STUCK
+        trace.costs[step] = stage_effects(code, heap, schema_of(code, heap, setting.schemas, action), action)
+        trace.actions[step], trace.marks[0] = action, step + 1
+        commit_changes(heap)
+
+
+@inline
+def _visit(heap: Words, trace: Trace, step: int) -> int:
+    """Count this step's visit to the state, once however often the step is begun, and return the count."""
+    visit = intern(heap, heap, short_key(heap, at.VISIT_TAG, heap[at.FINGERPRINT], 0))
+    if heap[visit + at.MARK] != step + 1:
+        trace.marks[1], heap[visit + at.MARK] = heap[visit + at.MARK] - 1, step + 1
+        heap[visit + at.NUMBER] += 1
+    return heap[visit + at.NUMBER]

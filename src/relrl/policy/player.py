@@ -1,0 +1,111 @@
+"""A policy compiled together with a domain, to play whole episodes without leaving the engine."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from relrl.kernels import Indices, wall_seconds
+from relrl.logic.engine import Database, Program
+from relrl.logic.terms import Compare, Rule, Term, Var, substitute, variables
+from relrl.policy import acting
+from relrl.policy.policy import Policy
+from relrl.worlds.dynamics import ACTION, Dynamics, Encoder
+from relrl.worlds.model import Domain, Problem
+
+Status = Literal["solved", "loop", "stuck", "timeout"]
+
+_STATUSES: dict[int, Status] = {
+    acting.PAUSED: "timeout",
+    acting.SOLVED: "solved",
+    acting.LOOP: "loop",
+    acting.STUCK: "stuck",
+}
+_STEPS_BETWEEN_CLOCK_READINGS = 64
+
+# With random ties, coming back to a state is not yet a loop: the next choice may differ.
+RANDOM_VISITS = 32
+
+
+@dataclass(frozen=True)
+class Episode:
+    """How a policy fared on a problem. `state` is the last one."""
+
+    status: Status
+    state: Database
+    actions: Indices
+    cost: float
+    loop_start: int
+
+    @property
+    def plan(self) -> list[Term]:
+        return self.state.terms(self.actions)
+
+
+class Player:
+    """Plays a policy on a domain's problems. No policy stands for choosing uniformly among the legal actions."""
+
+    def __init__(self, policy: Policy | None, domain: Domain, encoder: Encoder | None = None) -> None:
+        self.dynamics = Dynamics(domain, policy.background if policy else (), encoder)
+        preconditions = [Rule(schema.action, schema.precondition, schema.where) for schema in domain.schemas]
+        self._uniform = policy is None
+        rules = preconditions if policy is None else with_preconditions(policy.rules, preconditions)
+        self.rules = compile_rules(self.dynamics.program, rules, distinct=self._uniform)
+
+    def play(
+        self,
+        problem: Problem,
+        max_steps: int,
+        *,
+        seed: int | None = None,
+        visits: int | None = None,
+        time_limit: float = math.inf,
+        start: Database | None = None,
+    ) -> Episode:
+        """One episode. With a seed, ties are broken at random. `start` is the problem's database, to be used up."""
+        deadline = wall_seconds() + time_limit
+        state = start or self.dynamics.start(problem)
+        state.seed(seed or 0)
+        if self._uniform:
+            ties, visits = acting.UNIFORM, 0
+        elif seed is None:
+            ties, visits = acting.FIRST_MATCH, 1
+        else:
+            ties, visits = acting.RANDOM_MATCH, visits or RANDOM_VISITS
+        setting = acting.Setting(self.dynamics.schemas, self.dynamics.goal(problem).address, ties, visits)
+        trace, until = acting.Trace(np.empty(256, np.int32), np.empty(256), np.zeros(2, np.int64)), 0
+        while True:
+            until = min(max_steps, until + _STEPS_BETWEEN_CLOCK_READINGS)
+            if until > len(trace.actions):
+                trace = acting.Trace(np.tile(trace.actions, 2), np.tile(trace.costs, 2), trace.marks)
+            status = state.run(acting.play, setting, self.rules, trace, until)
+            if status != acting.PAUSED or until == max_steps or wall_seconds() > deadline:
+                steps, loop_start = trace.marks.tolist()
+                cost = float(trace.costs[:steps].sum())
+                return Episode(_STATUSES[status], state, trace.actions[:steps], cost, loop_start)
+
+
+def with_preconditions(rules: tuple[Rule, ...], preconditions: list[Rule] | tuple[Rule, ...]) -> list[Rule]:
+    """Each rule as one query for its legal matches, so that the legal actions are never listed."""
+    legal = {rule.head.key: rule for rule in preconditions}
+    return [_join(rule, legal[rule.head.key]) if rule.head.key in legal else rule for rule in rules]
+
+
+def compile_rules(program: Program, rules: list[Rule], *, distinct: bool = False) -> Indices:
+    """The addresses of the rules' queries, whose solutions are actions."""
+    return np.array([program.compile([rule], distinct=distinct, space=ACTION).address for rule in rules], np.int32)
+
+
+def _join(rule: Rule, precondition: Rule) -> Rule:
+    renaming: dict[Var, object] = {
+        var: Var(f"{var.name}#legal") for var in variables(precondition.head, precondition.body)
+    }
+    equalities, seen = [], set()
+    for parameter, argument in zip(precondition.head.args, rule.head.args, strict=True):
+        if isinstance(parameter, Var) and parameter not in seen:
+            renaming[parameter] = argument
+            seen.add(parameter)
+        else:
+            equalities.append(Compare("=", argument, substitute(parameter, renaming)))
+    return Rule(rule.head, (*rule.body, *equalities, *substitute(precondition.body, renaming)), rule.where)

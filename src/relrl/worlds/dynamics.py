@@ -1,0 +1,101 @@
+"""A domain compiled for the engine, and its problems loaded into databases."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from relrl.kernels import Words
+from relrl.logic.engine import Database, Program, Query, Symbols
+from relrl.logic.signature import Signature
+from relrl.logic.terms import Body, Rule, Term, variables
+from relrl.worlds import transitions
+from relrl.worlds.goals import companion_rules, goal_facts, goal_test
+from relrl.worlds.model import Domain, Effect, Problem, Schema
+
+ACTION = "action"
+
+
+class Encoded(NamedTuple):
+    keys: Words
+    goal_test: Body
+
+
+class Encoder:
+    """Problems as words, kept for as long as each problem lives. Programs that share an encoder share that work."""
+
+    def __init__(self, signature: Signature) -> None:
+        self.signature = signature
+        self.symbols = Symbols()
+        self._known: WeakKeyDictionary[Problem, Encoded] = WeakKeyDictionary()
+
+    def __call__(self, problem: Problem) -> Encoded:
+        if problem not in self._known:
+            # Ties go to the fact added last. Ordering by declaration makes that independent of names and fact order.
+            place = {name: -index for index, name in enumerate(problem.objects)}.get
+            facts = [*problem.facts, *problem.numbers, *type_facts(self.signature, problem)]
+            facts += goal_facts(self.signature, problem.goal)
+            predicates = self.signature.names
+            facts.sort(key=lambda fact: (predicates[fact[0]], *map(place, fact[1:], fact[1:])))
+            self._known[problem] = Encoded(self.symbols.encode(facts), goal_test(self.signature, problem.goal))
+        return self._known[problem]
+
+
+class Dynamics:
+    """A domain's schemas, and any background rules, in one program."""
+
+    def __init__(self, domain: Domain, background: Iterable[Rule] = (), encoder: Encoder | None = None) -> None:
+        self.domain = domain
+        self.encoder = encoder or Encoder(domain.signature)
+        self.program = Program([*domain.axioms, *companion_rules(domain.signature), *background], self.encoder.symbols)
+        self.fluents = self.program.relations(domain.fluents)
+        self._goals: dict[Body, Query] = {}
+        head = self.program.emit(0)
+        for schema in reversed(domain.schemas):
+            self.program.prepend(head, self._schema(schema))
+        self.schemas = self.program.words[head]
+
+    def goal(self, problem: Problem) -> Query:
+        """The query that holds in a problem's goal states."""
+        test = self.encoder(problem).goal_test
+        if test not in self._goals:
+            self._goals[test] = self.program.compile([Rule(Term("goal"), test)])
+        return self._goals[test]
+
+    def start(self, problem: Problem, room: int = 0) -> Database:
+        """A new database in a problem's start state."""
+        self.goal(problem)
+        return Database(self.program, self.encoder(problem).keys, room=room)
+
+    def _schema(self, schema: Schema) -> int:
+        rule = Rule(schema.action, schema.precondition, schema.where)
+        precondition = self.program.compile([rule], distinct=True, space=ACTION)
+        record = self.program.emit(0, precondition.address, 0)
+        for effect in schema.effects:
+            self.program.prepend(record + transitions.EFFECTS, self._effect(schema, effect))
+        return record
+
+    def _effect(self, schema: Schema, effect: Effect) -> int:
+        program, parameters = self.program, schema.action.args
+        # A cost is due once for each binding of the condition, even one that changes nothing.
+        counted = [literal for literal in effect.condition if isinstance(literal, Term)] if effect.cost else []
+        head = variables(parameters, effect.adds, effect.deletes, effect.cost, *counted)
+        rule = Rule(Term(schema.action.name, *head), effect.condition, schema.where)
+        condition = program.compile([rule], given=len(parameters), distinct=bool(effect.cost))
+        registers = dict(zip(head, condition.head, strict=True))
+        record = program.emit(0, condition.address, program.register(effect.cost, registers), 0)
+        for truth, atoms in enumerate((effect.deletes, effect.adds)):
+            for atom in atoms:
+                arguments = [program.register(argument, registers) for argument in atom.args]
+                change = program.emit(0, truth)
+                program.pattern(program.symbols.tag(*atom.key), arguments)
+                program.prepend(record + transitions.CHANGES, change)
+        return record
+
+
+def type_facts(signature: Signature, problem: Problem) -> list[Term]:
+    """A fact for each type that each object has."""
+    predicates = {
+        type_: [signature.type_predicate(ancestor) for ancestor in signature.supertypes(type_)]
+        for type_ in set(problem.objects.values())
+    }
+    return [Term(predicate, name) for name, type_ in problem.objects.items() for predicate in predicates[type_]]

@@ -1,0 +1,191 @@
+"""The whole state space of a small problem."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from relrl.kernels import Flags, Indices, Words, inline, inner, kernel
+from relrl.logic.engine import Database
+from relrl.logic.engine import layout as at
+from relrl.logic.engine.calls import put, put_facts
+from relrl.logic.engine.derive import refresh
+from relrl.logic.engine.machine import advance, begin
+from relrl.logic.engine.store import begin_changes, commit_changes, intern, mix, next_atom, short_key, stage, tick
+from relrl.logic.terms import Predicate
+from relrl.worlds.dynamics import Dynamics
+from relrl.worlds.model import Problem
+from relrl.worlds.transitions import PRECONDITION, holds, stage_effects
+
+UNSOLVABLE = 2**30
+
+# With the limit on states, these bound the work that a problem too large to explore can cause.
+_EDGES_PER_STATE = 24
+_FACTS_PER_STATE = 128
+
+
+class States(NamedTuple):
+    """The atoms of state s are `atoms[start[s]:start[s + 1]]`."""
+
+    start: Indices
+    atoms: Indices
+
+
+class Edges(NamedTuple):
+    """Transitions, ordered by source. An action is an atom's address."""
+
+    source: Indices
+    target: Indices
+    action: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class StateSpace:
+    """All states that can be reached from a problem's start, which is state 0. They hold only the fluent facts."""
+
+    problem: Problem
+    dynamics: Dynamics
+    database: Database
+    states: States
+    edges: Edges
+    is_goal: Flags
+
+    def __len__(self) -> int:
+        return len(self.is_goal)
+
+    @property
+    def solvable(self) -> bool:
+        return bool(self.is_goal.any())
+
+    @cached_property
+    def distances(self) -> Indices:
+        """The fewest steps from each state to a goal, or `UNSOLVABLE`."""
+        distances = np.where(self.is_goal, 0, UNSOLVABLE).astype(np.int32)
+        source, target, steps = self.edges.source, self.edges.target, 0
+        while len(nearest := source[(distances[target] == steps) & (distances[source] == UNSOLVABLE)]):
+            steps += 1
+            distances[nearest] = steps
+        return distances
+
+    def observe(self, predicates: list[Predicate]) -> States:
+        """The facts of some predicates, stored or derived, in each state."""
+        relations, start = self.dynamics.program.relations(predicates), np.zeros(len(self) + 1, np.int32)
+        room = np.empty(8 * len(self.states.atoms) + 1024, np.int32)
+        while True:
+            self.database.run(_observe, self.dynamics.fluents, self.states, relations, States(start, room))
+            if start[-1] <= len(room):
+                return States(start, room[: start[-1]])
+            room = np.empty(start[-1], np.int32)
+
+
+def explore(dynamics: Dynamics, problem: Problem, limit: int, *, past_goals: bool = False) -> StateSpace | None:
+    """A problem's state space, or None if it has over `limit` states. Goal states have edges only if `past_goals`."""
+    database = dynamics.start(problem, room=limit)
+    first = database.true_atoms(dynamics.domain.fluents)
+    states = States(np.zeros(limit + 2, np.int32), np.empty(len(first) + _FACTS_PER_STATE * limit, np.int32))
+    states.atoms[: len(first)], states.start[1] = first, len(first)
+    edges = Edges(*np.empty((3, _EDGES_PER_STATE * limit), np.int32))
+    is_goal = np.zeros(limit, np.bool_)
+    world = _World(dynamics.schemas, dynamics.goal(problem).address, past_goals)
+    size, edge_count = database.run(_explore, world, dynamics.fluents, states, edges, is_goal)
+    if size < 0:
+        return None
+    states = States(states.start[: size + 1].copy(), states.atoms[: states.start[size]].copy())
+    edges = Edges(*(column[:edge_count].copy() for column in edges))
+    return StateSpace(problem, dynamics, database, states, edges, is_goal[:size].copy())
+
+
+class _World(NamedTuple):
+    schemas: int
+    goal: int
+    past_goals: bool
+
+
+@inner
+def assume(code: Words, heap: Words, fluents: Indices, states: States, state: int) -> None:
+    """Put the database in a state."""
+    refresh(code, heap)
+    begin_changes(heap)
+    for index in range(states.start[state], states.start[state + 1]):
+        stage(heap, int(states.atoms[index]), 1)
+    for relation in fluents:
+        atom = heap[code[relation + at.ADDRESS] + at.FIRST]
+        while atom:
+            stage(heap, atom, 0)
+            atom = next_atom(heap, atom, -1)
+    commit_changes(heap)
+    refresh(code, heap)
+
+
+@kernel
+def _explore(
+    code: Words, heap: Words, world: _World, fluents: Indices, states: States, edges: Edges, is_goal: Flags
+) -> tuple[int, int]:
+    """Breadth-first search. Returns the numbers of states and of edges, or -1 if an array is too short."""
+    assume(code, heap, fluents, states, 0)
+    stamp = tick(heap)
+    _number(heap, heap[at.FINGERPRINT], stamp, 0)
+    state, size, edge = 0, 1, 0
+    while state < size:
+        assume(code, heap, fluents, states, state)
+        is_goal[state] = holds(code, heap, world.goal, 0)
+        schema = world.schemas if world.past_goals or not is_goal[state] else 0
+        while schema:
+            query = code[schema + PRECONDITION]
+            begin(code, heap, query, 0)
+            while advance(code, heap, query, False):
+                action = intern(heap, code, query + at.PATTERN)
+                stage_effects(code, heap, schema, action)
+                target = _number(heap, _staged_fingerprint(heap), stamp, size)
+                if target == size:
+                    size += 1
+                    _add_successor(heap, states, state, target)
+                if size > len(is_goal) or edge == len(edges.source) or states.start[size] > len(states.atoms):
+                    return -1, -1
+                edges.source[edge], edges.target[edge], edges.action[edge] = state, target, action
+                edge += 1
+            schema = code[schema + at.SIBLING]
+        state += 1
+    return size, edge
+
+
+@inline
+def _number(heap: Words, fingerprint: int, stamp: int, unused: int) -> int:
+    """A state's number; it is given `unused` if it has none."""
+    visit = intern(heap, heap, short_key(heap, at.VISIT_TAG, fingerprint, 0))
+    if heap[visit + at.MARK] != stamp:
+        heap[visit + at.MARK], heap[visit + at.NUMBER] = stamp, unused
+    return heap[visit + at.NUMBER]
+
+
+@inline
+def _staged_fingerprint(heap: Words) -> int:
+    fingerprint, atom = heap[at.FINGERPRINT], heap[at.STAGED]
+    while atom:
+        if heap[atom + at.TRUE] != heap[atom + at.WANTED]:
+            fingerprint ^= mix(atom)
+        atom = heap[atom + at.NEXT]
+    return fingerprint
+
+
+@inline
+def _add_successor(heap: Words, states: States, state: int, successor: int) -> None:
+    end = int(states.start[successor])
+    for index in range(states.start[state], states.start[state + 1]):
+        atom = int(states.atoms[index])
+        if heap[atom + at.MARK] != heap[at.STAGE_STAMP]:
+            end = put(atom, states.atoms, end)
+    atom = heap[at.STAGED]
+    while atom:
+        if heap[atom + at.WANTED]:
+            end = put(atom, states.atoms, end)
+        atom = heap[atom + at.NEXT]
+    states.start[successor + 1] = end
+
+
+@kernel
+def _observe(code: Words, heap: Words, fluents: Indices, states: States, relations: Indices, seen: States) -> None:
+    for state in range(len(states.start) - 1):
+        assume(code, heap, fluents, states, state)
+        seen.start[state + 1] = put_facts(code, heap, relations, seen.atoms, int(seen.start[state]))

@@ -1,0 +1,44 @@
+"""The protocol of a world that an agent lives in, one step at a time."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from relrl.logic.signature import Signature
+from relrl.logic.terms import Body, Term
+
+
+class Start(NamedTuple):
+    """How an episode begins."""
+
+    facts: frozenset[Term]
+    goal: Body
+
+
+class Step(NamedTuple):
+    """What an action led to. As in Gymnasium, reaching the goal terminates an episode and a step limit truncates it."""
+
+    facts: frozenset[Term]
+    reward: float
+    terminated: bool
+    truncated: bool
+
+
+class IllegalActionError(ValueError):
+    """An action that is not legal in the current state. The state is unchanged."""
+
+
+class World(Protocol):
+    """A black box: it can be reset and stepped, and it lists its legal actions."""
+
+    @property
+    def signature(self) -> Signature: ...
+
+    def reset(self, seed: int | None = None) -> Start:
+        """Begin the next episode. A seed starts the sequence of episodes anew."""
+        ...
+
+    def legal_actions(self) -> Sequence[Term]: ...
+
+    def step(self, action: Term) -> Step:
+        """Take a legal action, or raise `IllegalActionError`."""
+        ...
