@@ -1,0 +1,28 @@
+"""When to stop. Work is counted, not timed, so that a seed gives the same policy on any machine."""
+
+import math
+
+from relrl.kernels import wall_seconds
+
+
+class OutOfWorkError(Exception):
+    """The work that training may do is done."""
+
+
+class OutOfTimeError(Exception):
+    """The user's time limit has passed."""
+
+
+class Budget:
+    """A unit of work is meant to take about a nanosecond."""
+
+    def __init__(self, work: float = math.inf, seconds: float | None = None) -> None:
+        self.limit, self.spent = work, 0
+        self._deadline = wall_seconds() + (seconds or math.inf)
+
+    def spend(self, work: int) -> None:
+        self.spent += work
+        if self.spent > self.limit:
+            raise OutOfWorkError
+        if wall_seconds() > self._deadline:
+            raise OutOfTimeError

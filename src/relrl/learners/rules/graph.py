@@ -1,0 +1,173 @@
+"""All explored problems as one graph, and the exact check of a rule list on it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from relrl.kernels import Flags, Indices, inline, kernel
+from relrl.learners.rules.example import Example
+from relrl.worlds.space import UNSOLVABLE
+
+NO_RULE = 2**30
+
+
+class Transitions(NamedTuple):
+    """Example e has the states from `first_state[e]` on, and state s the edges from `first_edge[s]` on."""
+
+    first_state: Indices
+    first_edge: Indices
+    source: Indices
+    target: Indices
+    is_goal: Flags
+
+
+class Verdict(NamedTuple):
+    """For each state, the first rule that fires and the most steps to a goal that its matches allow."""
+
+    rule: Indices
+    steps: Indices
+
+
+class _Matches(NamedTuple):
+    """Rule r matches the ascending edges `edges[start[r]:start[r + 1]]`; `cursor` has the next of each."""
+
+    edges: Indices
+    start: Indices
+    cursor: Indices
+
+
+class _Scratch(NamedTuple):
+    """The chosen edges into each state, as linked lists; how many out of it are still open; and a queue."""
+
+    first_in: Indices
+    next_in: Indices
+    open_edges: Indices
+    queue: Indices
+
+
+class Graph:
+    """The examples, end to end and smallest first, so that an unsafe list is usually found out at once."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self.examples = sorted(examples, key=lambda example: len(example.space))
+        spaces = [example.space for example in self.examples]
+        first_state = np.cumsum([0, *map(len, spaces)], dtype=np.int32)
+        first_action = np.cumsum([0, *(len(example.schemas) for example in self.examples)], dtype=np.int32)
+        self.first_state, self.first_action, self.size = first_state, first_action, int(first_state[-1])
+        self.example_of = np.repeat(np.arange(len(spaces), dtype=np.int32), np.diff(first_state))
+        self.source = np.concatenate([s.edges.source + at for s, at in zip(spaces, first_state, strict=False)])
+        self.target = np.concatenate([s.edges.target + at for s, at in zip(spaces, first_state, strict=False)])
+        self.action = np.concatenate([e.edge_action + at for e, at in zip(self.examples, first_action, strict=False)])
+        self.arguments = np.concatenate([example.arguments for example in self.examples])
+        self.action_schema = np.concatenate([example.schemas for example in self.examples])
+        self.schema = self.action_schema[self.action]
+        self.optimum = np.concatenate([space.distances for space in spaces])
+        self.alive = (self.optimum > 0) & (self.optimum < UNSOLVABLE)
+        first_edge = np.searchsorted(self.source, np.arange(self.size + 1)).astype(np.int32)
+        self._transitions = Transitions(first_state, first_edge, self.source, self.target, self.optimum == 0)
+        states, edges = np.empty((3, self.size), np.int32), np.empty(len(self.source), np.int32)
+        self._scratch = _Scratch(states[0], edges, states[1], states[2])
+
+    def check(self, matches: Sequence[Indices], starts: Flags, *, partial: bool, whole: bool) -> tuple[int, Verdict]:
+        """Whether rules that match these edges reach a goal from all `starts`, however ties are broken.
+
+        Returns the first start that may not, or -1. If the list is `partial`, states where no rule fires take their
+        best action. Unless the `whole` verdict is asked for, it ends with the first example that fails.
+        """
+        start = np.cumsum([0, *map(len, matches)], dtype=np.int32)
+        edges = _Matches(np.concatenate([start[:0], *matches]), start, start.copy())
+        verdict = Verdict(*np.empty((2, self.size), np.int32))
+        return _sweep(self._transitions, edges, starts, partial, whole, self._scratch, verdict), verdict
+
+    def reached(self, matches: Sequence[Indices], starts: Flags, verdict: Verdict) -> Flags:
+        """The states that a safe list can lead to from `starts`, taking the best actions where no rule fires."""
+        if starts is self.alive:
+            return starts
+        taken = (verdict.rule[self.source] == NO_RULE) & (verdict.steps[self.target] < verdict.steps[self.source])
+        for rule, edges in enumerate(matches):
+            taken[edges[verdict.rule[self.source[edges]] == rule]] = True
+        reached = starts.copy()
+        _spread(self._transitions, taken, reached, self._scratch.queue)
+        return reached & self.alive
+
+
+@kernel
+def _sweep(
+    graph: Transitions, matches: _Matches, starts: Flags, partial: bool, whole: bool, scratch: _Scratch, verdict: Verdict
+) -> int:
+    failure = -1
+    for example in range(len(graph.first_state) - 1):
+        first, end = graph.first_state[example], graph.first_state[example + 1]
+        for state in range(first, end):
+            verdict.rule[state], verdict.steps[state] = NO_RULE, UNSOLVABLE
+            scratch.first_in[state], scratch.open_edges[state] = -1, 0
+        _choose_by_rule(graph, matches, graph.first_edge[end], scratch, verdict)
+        waiting = 0
+        for state in range(first, end):
+            if graph.is_goal[state]:
+                verdict.steps[state], scratch.queue[waiting] = 0, state
+                waiting += 1
+            elif partial and verdict.rule[state] == NO_RULE:
+                for edge in range(graph.first_edge[state], graph.first_edge[state + 1]):
+                    _choose(graph, edge, scratch)
+                scratch.open_edges[state] = 1
+        _back_up(graph, waiting, scratch, verdict)
+        for state in range(first, end):
+            if failure < 0 and starts[state] and verdict.steps[state] == UNSOLVABLE:
+                failure = state
+        if failure >= 0 and not whole:
+            break
+    return failure
+
+
+@inline
+def _choose_by_rule(graph: Transitions, matches: _Matches, end: int, scratch: _Scratch, verdict: Verdict) -> None:
+    for rule in range(len(matches.start) - 1):
+        cursor = matches.cursor[rule]
+        while cursor < matches.start[rule + 1] and matches.edges[cursor] < end:
+            state = graph.source[matches.edges[cursor]]
+            if verdict.rule[state] >= rule:
+                verdict.rule[state] = rule
+                scratch.open_edges[state] += 1
+                _choose(graph, matches.edges[cursor], scratch)
+            cursor += 1
+        matches.cursor[rule] = cursor
+
+
+@inline
+def _choose(graph: Transitions, edge: int, scratch: _Scratch) -> None:
+    scratch.next_in[edge], scratch.first_in[graph.target[edge]] = scratch.first_in[graph.target[edge]], edge
+
+
+@inline
+def _back_up(graph: Transitions, waiting: int, scratch: _Scratch, verdict: Verdict) -> None:
+    """Breadth-first from the goals. A state gets its value with the last of its open edges, which is its worst."""
+    done = 0
+    while done < waiting:
+        state = scratch.queue[done]
+        edge = scratch.first_in[state]
+        while edge >= 0:
+            source = graph.source[edge]
+            scratch.open_edges[source] -= 1
+            if not scratch.open_edges[source]:
+                verdict.steps[source], scratch.queue[waiting] = verdict.steps[state] + 1, source
+                waiting += 1
+            edge = scratch.next_in[edge]
+        done += 1
+
+
+@kernel
+def _spread(graph: Transitions, taken: Flags, reached: Flags, stack: Indices) -> None:
+    waiting = 0
+    for state in range(len(reached)):
+        if reached[state]:
+            stack[waiting] = state
+            waiting += 1
+    while waiting:
+        waiting -= 1
+        state = stack[waiting]
+        for edge in range(graph.first_edge[state], graph.first_edge[state + 1]):
+            if taken[edge] and not reached[graph.target[edge]]:
+                reached[graph.target[edge]], stack[waiting] = True, graph.target[edge]
+                waiting += 1

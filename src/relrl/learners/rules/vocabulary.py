@@ -1,0 +1,111 @@
+"""The features that paths are made of, for one domain."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from relrl.learners.rules.background import Background
+from relrl.learners.rules.census import Census
+from relrl.learners.rules.language import EVERYTHING, Form, Move, Question, Step
+from relrl.learners.rules.sorts import Sorts
+from relrl.logic.signature import GOAL, GOAL_NOT, UNACHIEVED, UNWANTED
+from relrl.logic.strata import Definitions
+from relrl.logic.terms import Predicate, Rule
+from relrl.worlds.goals import missed_predicates
+from relrl.worlds.model import Domain, Problem
+
+TRUTH = -1
+"""The sort of the one object that a predicate without arguments is taken to be about."""
+
+
+class Feature(NamedTuple):
+    """A predicate, read from one argument to another. Read from an argument to itself, it is a filter."""
+
+    predicate: Predicate
+    source: int
+    target: int
+    source_sort: int
+    target_sort: int
+    constant: str | None = None
+    """The object, for a filter that is an equality and not a predicate."""
+
+    @property
+    def is_filter(self) -> bool:
+        return self.source == self.target
+
+
+class Vocabulary:
+    """The world's predicates, their goal companions, types, constants and derived background, as features."""
+
+    def __init__(self, domain: Domain, problems: Sequence[Problem], given: Sequence[Rule], census: Census) -> None:
+        self.domain, signature = domain, domain.signature
+        sorts = Sorts(domain, problems)
+        sorts.add(given)
+        missed = {key for problem in problems for key in missed_predicates(signature, problem.goal)}
+        goals, forbidden = (
+            [(name, arity) for name, arity in signature.keys if (signature.companion(kind, name), arity) in missed]
+            for kind in (UNACHIEVED, UNWANTED)
+        )
+        background = Background(domain, given, sorts, census)
+        invented = list(background.towers(goals))
+        self.routes = background.routes()
+        self.background, self.taken = tuple(background.rules), background.taken
+        sorts.add(self.background)
+
+        kinds = [(UNACHIEVED, goals), (GOAL, goals), (UNWANTED, forbidden), (GOAL_NOT, forbidden)]
+        self.types_of = {key: types for key in signature.keys if "number" not in (types := signature.predicates[key[0]])}
+        for kind, keys in kinds:
+            self.types_of |= {(signature.companion(kind, name), n): signature.predicates[name] for name, n in keys}
+        inlined = Definitions(given).inlined
+        self.predicates = [*self.types_of, *(rule.head.key for rule in given if rule.head.key not in inlined), *invented]
+        self.predicates = list(dict.fromkeys(self.predicates))
+        self.sorts_of = {key: sorts.of(key) or (TRUTH,) for key in self.predicates}
+        self.parameters = [sorts.of_parameters(schema) for schema in domain.schemas]
+        self.sorts = sorted({*itertools.chain(*self.sorts_of.values(), *self.parameters)})
+        self.features = list(self._features())
+
+    def steps_from(self, sort: int) -> list[Step]:
+        """The steps that a path can take from a set of this sort."""
+        steps = []
+        for index, feature in enumerate(self.features):
+            if feature.source_sort == sort:
+                moves = [Move.KEEP, Move.DROP] if feature.is_filter else [Move.FOLLOW]
+                if not feature.is_filter and feature.predicate[1] == 2 and feature.target_sort == sort:
+                    moves.append(Move.REPEAT)
+                steps += [Step(move, index) for move in moves]
+        return sorted(steps)
+
+    def range_of(self, index: int) -> int:
+        """The filter for the objects that a feature leads to."""
+        feature = self.features[index]
+        return self.features.index(feature._replace(source=feature.target, source_sort=feature.target_sort))
+
+    def forms(self, schema: int) -> Iterator[tuple[Form, int | None, int]]:
+        """The forms of a schema's conditions, each with the sorts of its path's origin and end."""
+        parameters = self.parameters[schema]
+        origins = [(EVERYTHING, None), *enumerate(parameters)]
+        for (origin, origin_sort), (subject, sort) in itertools.product(origins, enumerate(parameters)):
+            if origin != subject:
+                yield Form(Question.MEMBER, subject, origin), origin_sort, sort
+        for (origin, origin_sort), (subject, route) in itertools.product(origins, enumerate(self.routes[schema])):
+            if origin not in (route.origin, route.destination):
+                yield Form(Question.CLOSER, subject, origin), origin_sort, parameters[route.origin]
+        for sort in self.sorts:
+            yield Form(Question.ANY, sort), None, sort
+        for subject, sort in enumerate(parameters):
+            yield Form(Question.OTHER, subject), None, sort
+
+    def _features(self) -> Iterator[Feature]:
+        signature = self.domain.signature
+        places = [(key, position, sort) for key, sorts in self.sorts_of.items() for position, sort in enumerate(sorts)]
+        objects = [sort for sort in self.sorts if sort != TRUTH]
+        # Of equivalent conditions the first is kept, so the plainest features come first.
+        for constant, sort in itertools.product(signature.constants, objects):
+            yield Feature(("=", 1), 0, 0, sort, sort, constant)
+        for type_, sort in itertools.product(signature.types, objects):
+            yield Feature((signature.type_predicate(type_), 1), 0, 0, sort, sort)
+        for key, position, sort in sorted(places, key=lambda place: place[0][1]):
+            yield Feature(key, position, position, sort, sort)
+        for key, sorts in self.sorts_of.items():
+            for source, target in itertools.permutations(range(len(sorts)), 2):
+                yield Feature(key, source, target, sorts[source], sorts[target])
