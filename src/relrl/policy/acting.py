@@ -9,8 +9,9 @@ from relrl.logic.engine.machine import advance, begin, pass_over_bodies
 from relrl.logic.engine.store import commit_changes, intern, random_below, short_key
 from relrl.worlds.transitions import holds, schema_of, stage_effects
 
-# How an action is chosen: the first rule's first match, any match of the first rule, or any match of any rule.
-FIRST_MATCH, RANDOM_MATCH, UNIFORM = range(3)
+# How an action is chosen: the first match of the first rule that has one, any match of that rule, any match of any
+# rule, or that with equal chances, which takes listing them all.
+FIRST_MATCH, RANDOM_MATCH, RANDOM_RULE, UNIFORM = range(4)
 
 PAUSED, SOLVED, LOOP, STUCK = range(4)
 
@@ -37,12 +38,14 @@ def choose(code: Words, heap: Words, rules: Indices, ties: int) -> int:
     """The action that the rules choose, or 0."""
     refresh(code, heap)
     action = matches = 0
-    for index in range(len(rules)):
-        rule = int(rules[index])
+    shuffled = ties in (RANDOM_MATCH, RANDOM_RULE)
+    first = random_below(heap, len(rules)) if ties == RANDOM_RULE else 0
+    for index in range(first, first + len(rules)):
+        rule = int(rules[index if index < len(rules) else index - len(rules)])
         begin(code, heap, rule, 0)
-        if ties == RANDOM_MATCH:
+        if shuffled:
             pass_over_bodies(code, heap, rule)
-        while advance(code, heap, rule, ties == RANDOM_MATCH):
+        while advance(code, heap, rule, shuffled):
             matches += 1
             if matches == 1 or not random_below(heap, matches):
                 action = intern(heap, code, rule + at.PATTERN)

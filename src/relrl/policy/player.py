@@ -44,14 +44,19 @@ class Episode:
 
 
 class Player:
-    """Plays a policy on a domain's problems. No policy stands for choosing uniformly among the legal actions."""
+    """Plays a policy on a domain's problems.
 
-    def __init__(self, policy: Policy | None, domain: Domain, encoder: Encoder | None = None) -> None:
+    No policy stands for random legal actions. If they need not be `uniform`, they are found without being listed.
+    """
+
+    def __init__(
+        self, policy: Policy | None, domain: Domain, encoder: Encoder | None = None, *, uniform: bool = True
+    ) -> None:
         self.dynamics = Dynamics(domain, policy.background if policy else (), encoder)
         preconditions = [Rule(schema.action, schema.precondition, schema.where) for schema in domain.schemas]
-        self._uniform = policy is None
+        self._random = None if policy else acting.UNIFORM if uniform else acting.RANDOM_RULE
         rules = preconditions if policy is None else with_preconditions(policy.rules, preconditions)
-        self.rules = compile_rules(self.dynamics.program, rules, distinct=self._uniform)
+        self.rules = compile_rules(self.dynamics.program, rules, distinct=self._random == acting.UNIFORM)
 
     def play(
         self,
@@ -67,8 +72,8 @@ class Player:
         deadline = wall_seconds() + time_limit
         state = start or self.dynamics.start(problem)
         state.seed(seed or 0)
-        if self._uniform:
-            ties, visits = acting.UNIFORM, 0
+        if self._random:
+            ties, visits = self._random, 0
         elif seed is None:
             ties, visits = acting.FIRST_MATCH, 1
         else:

@@ -1,13 +1,15 @@
 """Background predicates that are derived from the shape of a domain."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from relrl.learners.rules.census import Census
+from relrl.learners.rules.needs import need_rules
 from relrl.learners.rules.sorts import Sorts
 from relrl.logic.signature import GOAL, UNACHIEVED, fresh_name
-from relrl.logic.terms import Body, Compare, Not, Predicate, Rule, Term, Var, substitute, variables
+from relrl.logic.terms import Body, Compare, Not, Predicate, Rule, Term, Var, group_by_head, substitute, variables
 from relrl.worlds.model import Domain, Schema
 
 _X, _Y = Var("X"), Var("Y")
@@ -59,6 +61,14 @@ class Background:
                     in_the_way.append((fact, Term(companion(GOAL, other), variable)))
             yield self._chain(f"astray_{name}", fact, [unachieved, *in_the_way])
 
+    def needs(self, goals: Sequence[Predicate]) -> list[Predicate]:
+        """What the goal rests on, stage by stage."""
+        name_for = functools.cache(lambda kind, name: self._claim(f"{kind}_{name}"))
+        rules = list(dict.fromkeys(need_rules(self._domain, goals, name_for)))
+        definitions = group_by_head(rules)
+        self.rules += itertools.chain(*definitions.values())
+        return list(definitions)
+
     def routes(self) -> list[list[Route]]:
         """For each schema, the graphs that it moves along, and the union of those that move the same thing."""
         moves = [list(self._moves(schema)) for schema in self._domain.schemas]
@@ -74,7 +84,9 @@ class Background:
                 name = link.name if link.args == head else self._define(f"{link.name}_edge", head, [(link,)])
                 found.append(Route(name, context, origin, destination))
                 if not context and len(unions[moved]) > 1:
-                    found.append(Route(self._define(f"{moved}_edge", head, list(unions[moved])), (), origin, destination))
+                    found.append(
+                        Route(self._define(f"{moved}_edge", head, list(unions[moved])), (), origin, destination)
+                    )
             routes.append(list(dict.fromkeys(found)))
         return routes
 

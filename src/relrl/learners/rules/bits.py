@@ -37,9 +37,7 @@ def probe(sets: BitMatrix, bases: Indices, visits: IndexMatrix, states: Bits, bl
 
 
 @kernel
-def move_bits(
-    source: BitMatrix, rows: Indices, bits: Bits, out: BitMatrix, out_rows: Indices, out_bits: Bits
-) -> None:
+def move_bits(source: BitMatrix, rows: Indices, bits: Bits, out: BitMatrix, out_rows: Indices, out_bits: Bits) -> None:
     """Copy single bits from one matrix to another, in every column."""
     for index in range(len(rows)):
         row, bit, out_row, out_bit = source[rows[index]], bits[index], out[out_rows[index]], out_bits[index]

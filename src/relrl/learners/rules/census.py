@@ -1,72 +1,103 @@
-"""What real states look like, so that made-up problems can be kept realistic."""
+"""What real problems look like, so that made-up ones can be kept realistic."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
-from relrl.logic.terms import Term, Value
+from relrl.learners.rules import edits
+from relrl.logic.signature import OBJECT
+from relrl.logic.terms import Term
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.model import Domain, Problem
 
 Slot = tuple[str, int]
 """A predicate's name and one of its argument positions."""
 
-_STATIC, _FLUENT, _GOAL = range(3)
+Kind = frozenset[str]
+"""An object's type or, if it has none, the static unary predicates that hold of it."""
 
 
 class Census:
-    """The slots that objects of each type fill together, in their static facts, their fluent facts and the goal."""
+    """Which slots objects of each kind fill together, and which arguments of a fact the others determine.
+
+    An object's *role* is its slots in the static facts and the goal. Its *situation* is its slots in the fluent facts.
+    """
 
     def __init__(self, domain: Domain) -> None:
         self._signature = domain.signature
-        self._group = dict.fromkeys(domain.signature.predicates, _STATIC) | {name: _FLUENT for name, _ in domain.fluents}
-        self._patterns: set[tuple[str, int, frozenset[Slot]]] = set()
-        self._repeated: set[Slot] = set()
+        self._fluents = {name for name, _ in domain.fluents}
+        self._roles: set[tuple[Kind, frozenset[Slot]]] = set()
+        self._situations: set[tuple[Kind, frozenset[Slot]]] = set()
+        # A static unary predicate is a type in all but name, and there may be any number of objects of a type.
+        self._undetermined = {
+            (name, 0) for name, arity in self._signature.keys if arity == 1 and name not in self._fluents
+        }
         self._reflexive: set[str] = set()
-        self.together: set[frozenset[Slot]] = set()
-        """Sets of slots that one object was seen to fill, whatever their group."""
 
     def record(self, problem: Problem) -> None:
-        self._reflexive.update(fact[0] for fact in self._facts(problem) if _repeats(fact))
-        for name, slots in self._slots(problem).items():
-            self._patterns.update(self._patterns_of(problem.objects[name], slots))
-            self._repeated.update(slot for slot, count in slots.items() if count > 1)
-            self.together.add(frozenset(slots))
+        facts = self.facts_and_goals(problem)
+        self._reflexive.update(fact[0] for fact in facts if _repeats(fact))
+        seen: set[Hashable] = set()
+        for fact in facts:
+            keys = list(self._keys(fact))
+            self._undetermined.update(key[0] for key in keys if key in seen)
+            seen.update(keys)
+        for _, kind, role, situation in self._profiles(problem):
+            self._roles.add((kind, role))
+            self._situations.add((kind, situation))
 
-    def misfits(self, problem: Problem, *, strict: bool) -> set[str]:
-        """The objects that are unlike any seen. Unless `strict`, only their fluent facts are judged."""
+    def misfits(self, problem: Problem, *, roles: bool) -> set[str]:
+        """The objects whose situation, or role, was never seen."""
         return {
             name
-            for name, slots in self._slots(problem).items()
-            if any(count > 1 and slot not in self._repeated for slot, count in slots.items())
-            or any(
-                pattern not in self._patterns and (strict or pattern[1] == _FLUENT)
-                for pattern in self._patterns_of(problem.objects[name], slots)
-            )
+            for name, kind, role, situation in self._profiles(problem)
+            if (kind, situation) not in self._situations or (roles and (kind, role) not in self._roles)
         }
 
-    def is_plausible(self, fact: Term) -> bool:
-        """False for a fact that repeats an object, if no fact of its predicate was seen to."""
-        return fact[0] in self._reflexive or not _repeats(fact)
+    def pruned(self, problem: Problem, *, roles: bool) -> Problem | None:
+        """The problem less its misfits, and less those that this makes. None if its goal does not survive."""
+        fixed = edits.fixed_objects(problem, self._signature)
+        while problem.goal and (gone := self.misfits(problem, roles=roles) - fixed):
+            problem = edits.without(problem, gone)
+        return problem if problem.goal else None
+
+    def clashes(self, facts: Iterable[Term]) -> set[Term]:
+        """The facts that contradict an earlier one, such as a second place for one object, or that repeat an object."""
+        seen: dict[Hashable, Term] = {}
+        return {
+            fact
+            for fact in facts
+            if (_repeats(fact) and fact[0] not in self._reflexive)
+            or any(seen.setdefault(key, fact) != fact for key in self._keys(fact))
+        }
 
     def exclude_each_other(self, first: Slot, second: Slot) -> bool:
-        return not any(first in slots and second in slots for slots in self.together)
+        """Whether no object was seen in both of two fluent slots."""
+        return not any(first in slots and second in slots for _, slots in self._situations)
 
-    def _facts(self, problem: Problem) -> Iterator[Term]:
-        yield from problem.facts
-        yield from goal_facts(self._signature, problem.goal)
+    def kinds(self, problem: Problem) -> dict[str, Kind]:
+        return {name: kind for name, kind, _, _ in self._profiles(problem)}
 
-    def _slots(self, problem: Problem) -> dict[str, dict[Slot, int]]:
-        slots: dict[Value, dict[Slot, int]] = {name: {} for name in problem.objects}
-        filled = Counter((fact[0], index, fact[index]) for fact in self._facts(problem) for index in range(1, len(fact)))
-        for (predicate, index, name), count in filled.items():
-            slots[name][predicate, index - 1] = count
-        return slots  # type: ignore[return-value]
+    def facts_and_goals(self, problem: Problem) -> list[Term]:
+        return [*problem.facts, *goal_facts(self._signature, problem.goal)]
 
-    def _patterns_of(self, type_: str, slots: Iterable[Slot]) -> list[tuple[str, int, frozenset[Slot]]]:
-        groups: tuple[list[Slot], ...] = ([], [], [])
-        for slot in slots:
-            groups[self._group.get(slot[0], _GOAL)].append(slot)
-        return [(type_, group, frozenset(members)) for group, members in enumerate(groups)]
+    def _keys(self, fact: Term) -> Iterator[tuple[Slot, tuple[object, ...]]]:
+        """Each slot that may be determined, with the fact's other arguments. A constant, like a table, has room for all."""
+        for position in range(len(fact) - 1):
+            if (fact[0], position) not in self._undetermined:
+                others = fact[1 : position + 1] + fact[position + 2 :]
+                if self._signature.constants.keys().isdisjoint(others):
+                    yield (fact[0], position), others
+
+    def _profiles(self, problem: Problem) -> Iterator[tuple[str, Kind, frozenset[Slot], frozenset[Slot]]]:
+        profiles: dict[str, tuple[list[Slot], list[Slot], list[str]]] = {name: ([], [], []) for name in problem.objects}
+        for fact in self.facts_and_goals(problem):
+            predicate = fact[0]
+            fluent = predicate in self._fluents
+            for position in range(len(fact) - 1):
+                profiles[fact[position + 1]][fluent].append((predicate, position))
+            if len(fact) == 2 and not fluent and predicate in self._signature.predicates:
+                profiles[fact[1]][2].append(predicate)
+        for (name, (role, situation, marks)), type_ in zip(profiles.items(), problem.objects.values(), strict=True):
+            yield name, frozenset(marks if type_ == OBJECT else [type_]), frozenset(role), frozenset(situation)
 
 
 def _repeats(fact: Term) -> bool:

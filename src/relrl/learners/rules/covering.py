@@ -12,7 +12,6 @@ from relrl.learners.rules.scene import Scene
 from relrl.learners.rules.search import Labels, Taste, candidates
 from relrl.worlds.space import UNSOLVABLE
 
-_MOST_RULES = 32
 _SAMPLE = 1200
 _FEWEST_SAMPLED = 60
 _SEARCHES = 4
@@ -27,7 +26,7 @@ class Coverer:
         self._depth, self._rng, self._budget = depth, rng, budget
         self._first: tuple[Flags, list[Columns]] | None = None
 
-    def cover(self, taste: Taste, earlier: RuleList = ()) -> tuple[RuleList, bool]:
+    def cover(self, taste: Taste, earlier: RuleList, most: int) -> tuple[RuleList, bool]:
         """A safe list that starts with what is still safe of an earlier one, and whether it covers every state."""
         clauses: RuleList = ()
         for clause in earlier:
@@ -35,7 +34,7 @@ class Coverer:
                 clauses = (*clauses, clause)
         verdict = self._check(clauses)
         sampled, pool = self._first or (np.zeros(self._graph.size, np.bool_), [])
-        while verdict and len(clauses) < _MOST_RULES:
+        while verdict and len(clauses) < most:
             open_states = self._graph.reached(self._matcher(clauses), self._starts, verdict) & (verdict.rule == NO_RULE)
             if not open_states.any():
                 return clauses, True
@@ -65,7 +64,9 @@ class Coverer:
             last = search == _SEARCHES - 1
             proposals = candidates(pool, Labels(open_states, bad, bad if last else fatal), taste, self._budget)
             for clause in proposals[: _CHECKS * (4 if last else 1)]:
-                safe, outcome = self._matcher.check((*clauses, clause), self._starts, self._budget, partial=True, whole=True)
+                safe, outcome = self._matcher.check(
+                    (*clauses, clause), self._starts, self._budget, partial=True, whole=True
+                )
                 if safe:
                     return clause, outcome
                 edges: Indices = self._matcher.edges(clause)

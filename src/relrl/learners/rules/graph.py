@@ -50,20 +50,21 @@ class Graph:
     """The examples, end to end and smallest first, so that an unsafe list is usually found out at once."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        self.examples = sorted(examples, key=lambda example: len(example.space))
-        spaces = [example.space for example in self.examples]
-        first_state = np.cumsum([0, *map(len, spaces)], dtype=np.int32)
-        first_action = np.cumsum([0, *(len(example.schemas) for example in self.examples)], dtype=np.int32)
+        self.examples = examples = sorted(examples, key=len)
+        first_state = np.cumsum([0, *map(len, examples)], dtype=np.int32)
+        first_action = np.cumsum([0, *(len(example.schemas) for example in examples)], dtype=np.int32)
         self.first_state, self.first_action, self.size = first_state, first_action, int(first_state[-1])
-        self.example_of = np.repeat(np.arange(len(spaces), dtype=np.int32), np.diff(first_state))
-        self.source = np.concatenate([s.edges.source + at for s, at in zip(spaces, first_state, strict=False)])
-        self.target = np.concatenate([s.edges.target + at for s, at in zip(spaces, first_state, strict=False)])
+        self.example_of = np.repeat(np.arange(len(examples), dtype=np.int32), np.diff(first_state))
+        self.source = np.concatenate([e.source + at for e, at in zip(examples, first_state, strict=False)])
+        self.target = np.concatenate([e.target + at for e, at in zip(examples, first_state, strict=False)])
         self.action = np.concatenate([e.edge_action + at for e, at in zip(self.examples, first_action, strict=False)])
         self.arguments = np.concatenate([example.arguments for example in self.examples])
         self.action_schema = np.concatenate([example.schemas for example in self.examples])
         self.schema = self.action_schema[self.action]
-        self.optimum = np.concatenate([space.distances for space in spaces])
+        self.optimum = np.concatenate([example.optimum for example in examples])
         self.alive = (self.optimum > 0) & (self.optimum < UNSOLVABLE)
+        self.starts = np.zeros_like(self.alive)
+        self.starts[first_state[:-1]] = True
         first_edge = np.searchsorted(self.source, np.arange(self.size + 1)).astype(np.int32)
         self._transitions = Transitions(first_state, first_edge, self.source, self.target, self.optimum == 0)
         states, edges = np.empty((3, self.size), np.int32), np.empty(len(self.source), np.int32)
@@ -94,7 +95,13 @@ class Graph:
 
 @kernel
 def _sweep(
-    graph: Transitions, matches: _Matches, starts: Flags, partial: bool, whole: bool, scratch: _Scratch, verdict: Verdict
+    graph: Transitions,
+    matches: _Matches,
+    starts: Flags,
+    partial: bool,
+    whole: bool,
+    scratch: _Scratch,
+    verdict: Verdict,
 ) -> int:
     failure = -1
     for example in range(len(graph.first_state) - 1):

@@ -2,21 +2,21 @@
 
 from typing import Annotated
 
-import msgspec
+from msgspec import Meta, Struct
 
 from relrl.learners.learner import Task, Training
+from relrl.learners.rules.run import Run
 
 
-class Rules(msgspec.Struct, frozen=True, kw_only=True):
+class Rules(Struct, frozen=True, kw_only=True):
     """Learns an ordered list of rules from a model."""
 
-    depth: Annotated[int, msgspec.Meta(ge=1, le=6)] = 4
-    states: Annotated[int, msgspec.Meta(ge=10, le=1_000_000)] = 3000
-    thrift: Annotated[float, msgspec.Meta(ge=0, le=1e6)] = 20
-    effort: Annotated[float, msgspec.Meta(gt=0)] = 100
-    all_starts: bool = True
+    depth: Annotated[int, Meta(ge=1, le=6)] = 4
+    """The most predicates in one condition. Each one more makes the search about ten times larger."""
+    states: Annotated[int, Meta(ge=10, le=100_000)] = 3000
+    """The most states of a problem that is explored whole. Many tiny problems teach more than a few large ones."""
+    effort: Annotated[float, Meta(gt=0, le=1e6)] = 300
+    """The most work, in units of about a CPU second. Training stops sooner when it stops improving."""
 
     def learn(self, task: Task) -> Training:
-        from relrl.learners.rules.loop import Loop
-
-        return Loop(self, task).run()
+        return Run(task, self.depth, self.states, self.effort).result()

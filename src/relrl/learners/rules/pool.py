@@ -107,7 +107,9 @@ def _thin(edges: Indices, sources: Indices, rng: np.random.Generator) -> Indices
     return edges[np.arange(len(edges)) - np.searchsorted(sources[edges], sources[edges]) < _ACTIONS_PER_STATE]
 
 
-def _paths(scene: Scene, origins: list[Origin], depth: int, rng: np.random.Generator, budget: Budget) -> Iterator[Batch]:
+def _paths(
+    scene: Scene, origins: list[Origin], depth: int, rng: np.random.Generator, budget: Budget
+) -> Iterator[Batch]:
     """Paths by size, leaving out each that denotes the same sets as an earlier one."""
     growers = [_Grower(scene, origin, depth) for origin in origins]
     for grower in growers:
@@ -124,7 +126,9 @@ class _Grower:
     def __init__(self, scene: Scene, origin: Origin, depth: int) -> None:
         self.scene, self.origin, self.depth = scene, origin, depth
         sorts = scene.vocabulary.sorts
-        self.levels = [[Batch(origin, sort, 0, [()], scene.start(origin, sort)) for sort in sorts if origin in (None, sort)]]
+        self.levels = [
+            [Batch(origin, sort, 0, [()], scene.start(origin, sort)) for sort in sorts if origin in (None, sort)]
+        ]
         self._steps = {sort: [s for s in scene.vocabulary.steps_from(sort) if scene.has(s.feature)] for sort in sorts}
         self._seen = {sort: set(_hashes(np.zeros_like(scene.start(origin, sort)))) for sort in sorts}
 
@@ -136,7 +140,9 @@ class _Grower:
             for step in self._steps[batch.sort]
             if self._allows(batch, step, size)
         ]
-        words = sum(len(b.paths) * len(self.scene.rows(self.origin, features[s.feature].target_sort).page) for b, s in jobs)
+        words = sum(
+            len(b.paths) * len(self.scene.rows(self.origin, features[s.feature].target_sort).page) for b, s in jobs
+        )
         found: dict[int, list[tuple[list[Path], BitMatrix]]] = defaultdict(list)
         for batch, step in jobs:
             paths, sets, sort = batch.paths, batch.sets, features[step.feature].target_sort
@@ -155,7 +161,9 @@ class _Grower:
                 self.levels[size].append(batch)
             anchored = [index for index, path in enumerate(paths) if is_anchored(path)]
             if len(anchored) < len(paths):
-                batch = batch._replace(paths=[paths[index] for index in anchored], sets=batch.sets.take(anchored, axis=1))
+                batch = batch._replace(
+                    paths=[paths[index] for index in anchored], sets=batch.sets.take(anchored, axis=1)
+                )
             if anchored:
                 yield batch
 

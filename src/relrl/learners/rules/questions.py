@@ -22,7 +22,9 @@ class Pairs:
         self.scene, self.schema, self.edges = scene, schema, edges
         self.sorts = {form: (origin, sort) for form, origin, sort in scene.vocabulary.forms(schema)}
         sources = graph.source[edges]
-        slots, slot = np.unique(scene.page[sources] * np.int64(len(graph.arguments)) + graph.action[edges], return_inverse=True)
+        slots, slot = np.unique(
+            scene.page[sources] * np.int64(len(graph.arguments)) + graph.action[edges], return_inverse=True
+        )
         self._page, self._action = np.divmod(slots, len(graph.arguments))
         self.slot, self.bit = slot.astype(np.int32), scene.bit[sources]
         self.states = np.zeros(len(slots), np.uint64)
@@ -62,7 +64,7 @@ class Pairs:
         bounds = np.searchsorted(actions, graph.first_action)
         for number in np.flatnonzero(np.diff(bounds)):
             own = slice(bounds[number], bounds[number + 1])
-            ends = graph.examples[number].route_distances(self.schema, route)[actions[own] - graph.first_action[number]]
+            ends = graph.examples[number].distances[self.schema, route][actions[own] - graph.first_action[number]]
             distances[own, :, : ends.shape[2]] = ends
         flat = distances.reshape(len(actions), 2 * width)
         visits = np.concatenate([-np.arange(1, width + 1), np.arange(1, width + 1)]) * (flat < FAR)
@@ -109,5 +111,5 @@ class Matcher:
         return self._scene.take(path[-1], origin, self._sets(origin, before, path[:-1]))
 
     def _find_pairs(self, schema: int) -> Pairs:
-        edges = np.flatnonzero((self.graph.schema == schema) & self.graph.alive[self.graph.source])
+        edges = np.flatnonzero(self.graph.schema == schema)
         return Pairs(self._scene, schema, edges.astype(np.int32))

@@ -75,7 +75,9 @@ class _Writer:
                 literals.append(Term(self._closure(path[: index + 1]), end))
                 break
             if move == Move.FOLLOW:
-                source = start if index == first_move and start is not None else self._variable(feature, at_target=False)
+                source = (
+                    start if index == first_move and start is not None else self._variable(feature, at_target=False)
+                )
                 literals.append(self._atom(feature, source, end))
                 end = source
             else:
@@ -99,11 +101,13 @@ class _Writer:
 
     def _targets(self, path: Path, origin: int | None) -> str:
         if ("target", origin, path) not in self._invented:
-            features, name = self._vocabulary.features, self._invent("target", origin, path)
+            features = self._vocabulary.features
             start = None if origin is None else self._variable(features[path[0].feature], at_target=False)
             end = self._variable(features[path[-1].feature], at_target=True)
-            head = Term(name, end) if start is None else Term(name, start, end)
-            self.definitions.append(_tidy(Rule(head, self._path(path, start, end))))
+            arguments, body = (end,) if start is None else (start, end), self._path(path, start, end)
+            if len(body) == 1 and isinstance(body[0], Term) and body[0].args == arguments:
+                return body[0].name
+            self.definitions.append(_tidy(Rule(Term(self._invent("target", origin, path), *arguments), body)))
         return self._invented["target", origin, path]
 
     def _closure(self, path: Path) -> str:

@@ -61,7 +61,9 @@ class Scene:
             links.append(np.column_stack([example.links[link, :3], page + first_page[index]]))
             words.append(packed[link, page])
         table = np.concatenate(links)
-        order = np.argsort(table[:, 0].astype(np.int16 if len(vocabulary.features) < 2**15 else np.int32), kind="stable")
+        order = np.argsort(
+            table[:, 0].astype(np.int16 if len(vocabulary.features) < 2**15 else np.int32), kind="stable"
+        )
         self._table: IndexMatrix = table[order]
         self._words = np.concatenate(words)[order]
         self._first_link = np.searchsorted(self._table[:, 0], np.arange(len(vocabulary.features) + 1))

@@ -1,5 +1,6 @@
 """Making a complete list shorter and its plans quicker, by small changes that keep it safe."""
 
+import itertools
 import math
 from collections.abc import Iterator
 
@@ -10,17 +11,20 @@ from relrl.learners.rules.budget import Budget
 from relrl.learners.rules.language import EVERYTHING, Clause, Condition, Move, RuleList, Step, is_anchored, list_size
 from relrl.learners.rules.questions import Matcher
 
+_THRIFT = 20
+_SLACK = 2
+
 
 class Simplifier:
-    """Minimises a list's size plus `thrift` times its mean plan length over the optimum."""
+    """Minimises a list's size plus a multiple of its mean plan length over the optimum."""
 
-    def __init__(self, matcher: Matcher, starts: Flags, thrift: float, budget: Budget) -> None:
+    def __init__(self, matcher: Matcher, starts: Flags, budget: Budget) -> None:
         self._matcher, self._starts, self._budget = matcher, starts, budget
         graph = matcher.graph
         self._states = np.flatnonzero(starts)
         example = graph.example_of[self._states]
         weights = np.bincount(example)[example] ** -0.5
-        self._weights = weights * thrift / np.sum(weights * graph.optimum[self._states])
+        self._weights = weights * _THRIFT / np.sum(weights * graph.optimum[self._states])
         self._losses: dict[RuleList, float] = {}
 
     def loss(self, clauses: RuleList) -> float:
@@ -29,6 +33,15 @@ class Simplifier:
             waste = float(np.sum(self._weights * verdict.steps[self._states])) if safe else math.inf
             self._losses[clauses] = round(list_size(clauses) + waste, 6)
         return self._losses[clauses]
+
+    def is_safe(self, clauses: RuleList) -> bool:
+        return self.loss(clauses) < math.inf
+
+    def neighbours(self, clauses: RuleList) -> list[RuleList]:
+        """The safe lists that are one change away and may act otherwise, best first."""
+        changes = (self._changes(clauses, index, far) for index in range(len(clauses)) for far in (False, True))
+        distinct = {self.loss(other): other for other in itertools.chain(*changes)}
+        return [distinct[loss] for loss in sorted(distinct) if loss < self.loss(clauses) + _SLACK]
 
     def simplify(self, clauses: RuleList) -> RuleList:
         """Cheap changes are tried until none helps, then those that also reorder the list."""

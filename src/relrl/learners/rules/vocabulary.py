@@ -37,8 +37,10 @@ class Feature(NamedTuple):
 class Vocabulary:
     """The world's predicates, their goal companions, types, constants and derived background, as features."""
 
-    def __init__(self, domain: Domain, problems: Sequence[Problem], given: Sequence[Rule], census: Census) -> None:
-        self.domain, signature = domain, domain.signature
+    def __init__(
+        self, domain: Domain, problems: Sequence[Problem], given: Sequence[Rule], census: Census, *, wide: bool
+    ) -> None:
+        self.domain, self.wide, signature = domain, wide, domain.signature
         sorts = Sorts(domain, problems)
         sorts.add(given)
         missed = {key for problem in problems for key in missed_predicates(signature, problem.goal)}
@@ -47,17 +49,23 @@ class Vocabulary:
             for kind in (UNACHIEVED, UNWANTED)
         )
         background = Background(domain, given, sorts, census)
-        invented = list(background.towers(goals))
+        invented = [*background.towers(goals), *(background.needs(goals) if wide else ())]
         self.routes = background.routes()
         self.background, self.taken = tuple(background.rules), background.taken
         sorts.add(self.background)
 
         kinds = [(UNACHIEVED, goals), (GOAL, goals), (UNWANTED, forbidden), (GOAL_NOT, forbidden)]
-        self.types_of = {key: types for key in signature.keys if "number" not in (types := signature.predicates[key[0]])}
+        self.types_of = {
+            key: types for key in signature.keys if "number" not in (types := signature.predicates[key[0]])
+        }
         for kind, keys in kinds:
             self.types_of |= {(signature.companion(kind, name), n): signature.predicates[name] for name, n in keys}
         inlined = Definitions(given).inlined
-        self.predicates = [*self.types_of, *(rule.head.key for rule in given if rule.head.key not in inlined), *invented]
+        self.predicates = [
+            *self.types_of,
+            *(rule.head.key for rule in given if rule.head.key not in inlined),
+            *invented,
+        ]
         self.predicates = list(dict.fromkeys(self.predicates))
         self.sorts_of = {key: sorts.of(key) or (TRUTH,) for key in self.predicates}
         self.parameters = [sorts.of_parameters(schema) for schema in domain.schemas]

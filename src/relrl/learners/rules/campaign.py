@@ -1,0 +1,115 @@
+"""The counterexample loop: learn on the examples, find where the result fails, and add that as an example."""
+
+import logging
+import random
+from collections.abc import Iterator, Sequence
+
+from relrl.learners.rules.census import Census
+from relrl.learners.rules.example import Example
+from relrl.learners.rules.judging import Grade, Judge
+from relrl.learners.rules.laboratory import Laboratory
+from relrl.learners.rules.language import RuleList
+from relrl.learners.rules.rendering import render
+from relrl.learners.rules.round import Approach, Round
+from relrl.learners.rules.shrinking import LICENCES, Shrinker
+from relrl.worlds.dynamics import Dynamics
+from relrl.worlds.model import Problem
+
+_PATIENCE = 8  # rounds; coverage often falls for a few before it jumps
+_FAILURES_TRIED = 6
+_COUNTEREXAMPLES = 4
+
+_log = logging.getLogger(__name__)
+
+
+class Campaign:
+    """One run of the loop, from the first examples until it succeeds or stalls."""
+
+    def __init__(self, lab: Laboratory, census: Census, judge: Judge, approach: Approach, rng: random.Random) -> None:
+        self._lab, self._census, self._judge, self._approach, self._rng = lab, census, judge, approach, rng
+        self._dynamics = Dynamics(lab.domain, approach.vocabulary.background, lab.encoder)
+        self._examples: dict[bytes, Example] = {}
+        self._licence = 0
+        self._best: tuple[Grade, RuleList, Round | None] | None = None
+        self.succeeded = False
+
+    def run(self, first_examples: Sequence[Problem]) -> Iterator[Grade]:
+        """The grade of each list that is learned."""
+        for problem in first_examples:
+            self._add(problem)
+        latest: RuleList = ()
+        idle = 0
+        while idle < _PATIENCE:
+            graded, idle = [], idle + 1
+            round_ = (
+                Round([*self._examples.values()], self._approach, self._lab.budget, self._rng)
+                if self._examples
+                else None
+            )
+            for clauses in round_.learn(latest) if round_ else [()]:
+                grade = self._judge.grade(render(clauses, self._approach.vocabulary))
+                graded.append((grade, clauses))
+                self._report(grade)
+                if self._best is None or grade.merit > self._best[0].merit:
+                    self._best, idle = (grade, clauses, round_), 0
+                yield grade
+                if not grade.failures and not grade.doubts:
+                    self.succeeded = True
+                    return
+            graded.sort(key=lambda pair: pair[0].merit, reverse=True)
+            latest = graded[0][1]
+            if not self._add_counterexamples([grade for grade, _ in graded]):
+                # Doubts that no solvable problem bears out are taken to be about problems with no plan.
+                self.succeeded = not graded[0][0].failures
+                return
+
+    def polish(self) -> Iterator[Grade]:
+        """Ever better grades of lists near the best. Tiny examples hide much of what plans cost on real problems."""
+        while self._best and (round_ := self._best[2]):
+            holder, clauses, _ = self._best
+            for other in round_.alternatives(clauses):
+                if grade := self._judge.challenge(render(other, self._approach.vocabulary), holder):
+                    self._best = grade, other, round_
+                    self._report(grade)
+                    yield grade
+                    break
+            else:
+                return
+
+    def _add_counterexamples(self, grades: list[Grade]) -> bool:
+        # Where there are dead ends, a doubt may be about a problem with no plan, and is not worth odd examples.
+        pressing = grades[0].failures or not any(example.has_dead_ends for example in self._examples.values())
+        for licence in range(self._licence, len(LICENCES) if pressing else self._licence + 1):
+            self._licence = licence
+            shrinker = Shrinker(self._lab, self._census, LICENCES[licence], self._rng)
+            if sum(self._add_counterexamples_of(grade, shrinker) for grade in grades):
+                return True
+        return False
+
+    def _add_counterexamples_of(self, grade: Grade, shrinker: Shrinker) -> int:
+        # Failures come smallest first, and small ones are quick to shrink.
+        failures = grade.failures[: 2 * _FAILURES_TRIED] or grade.doubts
+        others = self._rng.sample(failures[1:], len(failures[1:_FAILURES_TRIED]))
+        added = 0
+        for failure in [*failures[:1], *others]:
+            if added < _COUNTEREXAMPLES and (space := shrinker.counterexample(grade.examiner, failure)):
+                added += self._add(space.problem)
+        return added
+
+    def _add(self, problem: Problem) -> bool:
+        """Take up a problem that is known to be small enough, unless it shows nothing new."""
+        space = self._lab.explore(problem, LICENCES[self._licence].room, self._dynamics)
+        example = space and Example(space, self._approach.vocabulary)
+        return bool(example and example.alive and self._examples.setdefault(example.fingerprint, example) is example)
+
+    def _report(self, grade: Grade) -> None:
+        _log.info(
+            "work %.1f, %s, licence %d, %d examples of %d states: %d rules solve %d at cost %.0f, with %d doubts",
+            *(
+                self._lab.budget.spent / 1e9,
+                "wide" * self._approach.vocabulary.wide + " starts" * (not self._approach.all_states),
+            ),
+            *(self._licence, len(self._examples), sum(map(len, self._examples.values()))),
+            *(len(grade.policy.rules), grade.solved, grade.cost, len(grade.doubts)),
+        )
+        _log.debug("%s", grade.policy)

@@ -1,0 +1,98 @@
+"""Problems made from other problems."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Set
+
+from relrl.logic.signature import Signature
+from relrl.logic.terms import Body, Compare, Literal, Not, Or, Term
+from relrl.worlds.goals import ground_atom
+from relrl.worlds.model import Problem
+
+
+def in_order(problem: Problem, signature: Signature) -> tuple[list[list[int]], Problem]:
+    """A problem with its facts and goals in the order of declaration, and a key for it that ignores all names."""
+    objects = {name: place for place, name in enumerate(problem.objects)}
+
+    def places(literal: Literal) -> list[int]:
+        atom = ground_atom(signature, literal)
+        return (
+            [signature.names[atom[0]], *(objects.get(name, -1) for name in atom[1:]), atom is literal] if atom else []
+        )
+
+    facts, goal = sorted(problem.facts, key=places), sorted(problem.goal, key=places)
+    key = [[len(objects), len(facts), len(goal)], *map(places, facts), *map(places, goal)]
+    return key, dataclasses.replace(problem, facts=tuple(facts), goal=tuple(goal))
+
+
+def ground_goals(problem: Problem, signature: Signature) -> list[Literal]:
+    return [literal for literal in problem.goal if ground_atom(signature, literal)]
+
+
+def fixed_objects(problem: Problem, signature: Signature) -> set[object]:
+    """The objects that edits leave alone: constants, and those in the part of the goal that is a query."""
+    return {*signature.constants, *named_in([goal for goal in problem.goal if not ground_atom(signature, goal)])}
+
+
+def without(problem: Problem, gone: Set[object]) -> Problem:
+    """The problem less some objects, with all that names them, and less some literals of its goal."""
+    return dataclasses.replace(
+        problem,
+        objects={name: type_ for name, type_ in problem.objects.items() if name not in gone},
+        facts=tuple(fact for fact in problem.facts if gone.isdisjoint(fact[1:])),
+        numbers=tuple(fact for fact in problem.numbers if gone.isdisjoint(fact[1:])),
+        goal=tuple(goal for goal in problem.goal if goal not in gone and gone.isdisjoint(named_in([goal]))),
+    )
+
+
+def renamed(problem: Problem, names: Mapping[str, str]) -> Problem:
+    """The problem with other names for some objects. Objects that get one name become one."""
+
+    def atom(old: Term) -> Term:
+        return old if names.keys().isdisjoint(old[1:]) else Term(old[0], *(names.get(arg, arg) for arg in old[1:]))
+
+    def literal(old: Literal) -> Literal:
+        match old:
+            case Term():
+                return atom(old)
+            case Not((Term() as negated,)):
+                return Not((atom(negated),))
+        return old
+
+    return dataclasses.replace(
+        problem,
+        objects={names.get(name, name): type_ for name, type_ in problem.objects.items()},
+        facts=tuple(dict.fromkeys(map(atom, problem.facts))),
+        numbers=_one_each(map(atom, problem.numbers)),
+        goal=tuple(dict.fromkeys(map(literal, problem.goal))),
+    )
+
+
+def joined(first: Problem, second: Problem) -> Problem:
+    """All the objects, facts and goals of two problems."""
+    return dataclasses.replace(
+        first,
+        objects={**first.objects, **second.objects},
+        facts=tuple(dict.fromkeys((*first.facts, *second.facts))),
+        numbers=_one_each((*second.numbers, *first.numbers)),
+        goal=tuple(dict.fromkeys((*first.goal, *second.goal))),
+    )
+
+
+def named_in(literals: Body | list[Literal]) -> set[object]:
+    """The arguments of some literals, at any depth."""
+    found: set[object] = set()
+    for literal in literals:
+        match literal:
+            case Term():
+                found.update(literal[1:])
+            case Compare(_, left, right):
+                found.update((left, right))
+            case Not(body):
+                found |= named_in(body)
+            case Or(branches):
+                found.update(*map(named_in, branches))
+    return found
+
+
+def _one_each(numbers: Iterable[Term]) -> tuple[Term, ...]:
+    return tuple({fact[:-1]: fact for fact in numbers}.values())

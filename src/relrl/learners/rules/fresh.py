@@ -1,0 +1,104 @@
+"""Problems that the learner makes up, larger and more varied than its own, for accidental rules to fail on."""
+
+import dataclasses
+import itertools
+import random
+from collections.abc import Sequence
+
+from relrl.learners.rules import edits
+from relrl.learners.rules.census import Census, Kind
+from relrl.learners.rules.laboratory import Examiner, Laboratory
+from relrl.worlds.goals import goal_facts
+from relrl.worlds.model import Problem
+
+_MOST_OBJECTS = 60
+_MOST_FACTS = 2000
+_SHARE_WALKED = 0.7
+
+
+class Inventor:
+    """Joins real problems, copies their objects, swaps their goals about and, if that can do no harm, walks at random.
+
+    A problem's map, meaning its static links between objects of one kind, is left as it is.
+    """
+
+    def __init__(
+        self, lab: Laboratory, census: Census, problems: Sequence[Problem], reversible: bool, rng: random.Random
+    ) -> None:
+        self._lab, self._census, self._rng = lab, census, rng
+        self._problems = [problem for problem in problems if len(problem.facts) <= _MOST_FACTS]
+        self._signature, self._fluents = lab.domain.signature, set(lab.domain.fluents)
+        self._walker = Examiner(None, lab) if reversible else None
+        self._names = (f"#{number}" for number in itertools.count())
+
+    def invent(self, count: int) -> list[Problem]:
+        """Up to so many problems, smallest first. Some may have no plan."""
+        invented = [self._vary(self._rng.choice(self._problems)) for _ in range(count if self._problems else 0)]
+        return sorted((p for p in invented if not self._lab.rules_out(p)), key=lambda problem: len(problem.objects))
+
+    def _vary(self, problem: Problem) -> Problem:
+        most_often = {self._join: 2, self._copy: 5, self._drop: 4, self._swap_goals: 8, self._drop_goal: 1}
+        for change, times in most_often.items():
+            for _ in range(self._rng.randint(0, times)):
+                self._lab.budget.spend(60_000 + 8_000 * len(problem.facts))
+                changed = change(problem)
+                problem = (changed and self._census.pruned(changed, roles=True)) or problem
+        if self._walker and self._rng.random() < _SHARE_WALKED:
+            steps = self._rng.randint(1, 5 * len(problem.objects) + 1)
+            problem = self._walker.after(problem, self._rng.getrandbits(30), steps)
+        return problem
+
+    def _join(self, problem: Problem) -> Problem | None:
+        other = self._rng.choice(self._problems)
+        if len(problem.objects) + len(other.objects) > _MOST_OBJECTS or self._on_map(problem):
+            return None
+        names = {name: next(self._names) for name in self._movable(other)}
+        return self._consistent(edits.joined(problem, edits.renamed(other, names)))
+
+    def _copy(self, problem: Problem) -> Problem | None:
+        name = self._pick(problem)
+        return (
+            self._consistent(edits.joined(problem, edits.renamed(problem, {name: next(self._names)}))) if name else None
+        )
+
+    def _drop(self, problem: Problem) -> Problem | None:
+        smaller = edits.without(problem, {self._pick(problem)})
+        return None if self._lab.rules_out(smaller) else smaller
+
+    def _pick(self, problem: Problem) -> str | None:
+        """An object that is not on the map. Each kind is as likely as any other."""
+        on_map, kinds = self._on_map(problem), self._census.kinds(problem)
+        by_kind: dict[Kind, list[str]] = {}
+        for name in self._movable(problem):
+            if name not in on_map:
+                by_kind.setdefault(kinds[name], []).append(name)
+        return self._rng.choice(self._rng.choice(list(by_kind.values()))) if by_kind else None
+
+    def _swap_goals(self, problem: Problem) -> Problem | None:
+        kinds, movable = self._census.kinds(problem), self._movable(problem)
+        wanted = edits.named_in(problem.goal)
+        if not (candidates := [name for name in movable if name in wanted]):
+            return None
+        name = self._rng.choice(candidates)
+        other = self._rng.choice([other for other in movable if kinds[other] == kinds[name]])
+        return dataclasses.replace(problem, goal=edits.renamed(problem, {name: other, other: name}).goal)
+
+    def _drop_goal(self, problem: Problem) -> Problem | None:
+        goals = edits.ground_goals(problem, self._signature)
+        return edits.without(problem, {self._rng.choice(goals)}) if goals else None
+
+    def _consistent(self, problem: Problem) -> Problem:
+        """Without the facts and goals that contradict earlier ones."""
+        clashes = self._census.clashes(self._census.facts_and_goals(problem))
+        facts = tuple(fact for fact in problem.facts if fact not in clashes)
+        goal = tuple(goal for goal in problem.goal if clashes.isdisjoint(goal_facts(self._signature, (goal,))))
+        return dataclasses.replace(problem, facts=facts, goal=goal)
+
+    def _movable(self, problem: Problem) -> list[str]:
+        fixed = edits.fixed_objects(problem, self._signature)
+        return [name for name in problem.objects if name not in fixed]
+
+    def _on_map(self, problem: Problem) -> set[object]:
+        kinds = self._census.kinds(problem)
+        static = [fact for fact in problem.facts if len(fact) > 2 and fact.key not in self._fluents]
+        return edits.named_in([fact for fact in static if len({kinds[name] for name in fact[1:]}) < len(fact) - 1])

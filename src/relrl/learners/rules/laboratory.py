@@ -1,0 +1,73 @@
+"""The experiments that the learner runs on a model, each charged to its budget."""
+
+import dataclasses
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from relrl.learners.rules.budget import Budget
+from relrl.policy.player import Episode, Player
+from relrl.policy.policy import Policy
+from relrl.worlds.dynamics import Dynamics, Encoder
+from relrl.worlds.model import Domain, Problem, step_limit
+from relrl.worlds.relaxation import Relaxation
+from relrl.worlds.space import StateSpace, explore
+
+
+class Failure(NamedTuple):
+    """An episode that did not reach the goal. Without a seed, ties went to the first match."""
+
+    problem: Problem
+    seed: int | None
+    steps: int
+
+
+class Laboratory:
+    """Explores a domain's problems, up to a number of states, and rules out those that plainly have no plan."""
+
+    def __init__(self, domain: Domain, states: int, max_steps: int | None, budget: Budget) -> None:
+        self.domain, self.max_steps, self.budget = domain, max_steps, budget
+        self.encoder = Encoder(domain.signature)
+        self.states = states
+        self._dynamics = Dynamics(domain, (), self.encoder)
+        self._relaxation = Relaxation(domain, self.encoder)
+
+    def explore(self, problem: Problem, room: int = 1, dynamics: Dynamics | None = None) -> StateSpace | None:
+        """A problem's state space, unless it has more than `room` times the usual limit."""
+        limit = room * self.states
+        space = explore(dynamics or self._dynamics, problem, limit)
+        self.budget.spend(200_000 + (1_000 * len(space) + 250 * len(space.edges.source) if space else 2_500 * limit))
+        return space
+
+    def rules_out(self, problem: Problem) -> bool:
+        self.budget.spend(50_000 + 4_000 * len(problem.facts))
+        return self._relaxation.rules_out(problem)
+
+
+class Examiner:
+    """Plays one policy, or random moves. For a policy, coming back to a state is a failure, whatever the ties."""
+
+    def __init__(self, policy: Policy | None, lab: Laboratory) -> None:
+        self._lab, self._player = lab, Player(policy, lab.domain, lab.encoder, uniform=False)
+        lab.budget.spend(3_000_000 + 300_000 * len(self._player.rules))
+
+    def attempt(self, problem: Problem, seeds: Iterable[int | None]) -> Failure | float:
+        """The first episode that fails, or else the mean cost."""
+        start, limit, costs = self._player.dynamics.start(problem), step_limit(problem, self._lab.max_steps), []
+        self._lab.budget.spend(80_000 + 2_000 * len(problem.facts))
+        for seed in seeds:
+            episode = self._charged(self._player.play(problem, limit, seed=seed, visits=1, start=start.copy()))
+            if episode.status != "solved":
+                return Failure(problem, seed, len(episode.actions))
+            costs.append(episode.cost)
+        return sum(costs) / len(costs)
+
+    def after(self, problem: Problem, seed: int | None, steps: int) -> Problem:
+        """The problem that is left after some steps of an episode."""
+        state = self._charged(self._player.play(problem, steps, seed=seed, visits=1)).state
+        fluents = self._lab.domain.fluents
+        static = [fact for fact in problem.facts if fact.key not in fluents]
+        return dataclasses.replace(problem, facts=(*static, *state.facts(*fluents)))
+
+    def _charged(self, episode: Episode) -> Episode:
+        self._lab.budget.spend(40_000 + len(episode.actions) * (1_000 + 300 * len(self._player.rules)))
+        return episode

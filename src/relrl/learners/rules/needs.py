@@ -1,0 +1,100 @@
+"""Background predicates for goals that take several stages, found by regressing the goal through the schemas.
+
+`needed_p` holds the p-facts that an open goal rests on, at any stage. `next_p` holds the p-facts that are all that is
+missing for an action which achieves an open goal or a needed fact.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from relrl.logic.signature import OBJECT, UNACHIEVED
+from relrl.logic.terms import (
+    Argument,
+    Body,
+    Compare,
+    Literal,
+    Not,
+    Predicate,
+    Rule,
+    Term,
+    Var,
+    occurrences,
+    substitute,
+    variables,
+)
+from relrl.worlds.model import Domain, Schema
+
+_STAGES = 4
+
+
+def need_rules(domain: Domain, goals: Sequence[Predicate], name_for: Callable[[str, str], str]) -> Iterator[Rule]:
+    """The definitions. `name_for("next", p)` is the name of `next_p`."""
+    wanted = {key: domain.signature.companion(UNACHIEVED, key[0]) for key in goals}
+    stage = dict(wanted)
+    for _ in range(_STAGES):
+        later: dict[Predicate, str] = {}
+        for key, name in stage.items():
+            for schema, added, conditions in _achievers(domain, key):
+                want = Term(name, *added.args)
+                atoms = [atom for atom in conditions if isinstance(atom, Term)]
+                comparisons = [test for test in conditions if isinstance(test, Compare)]
+                lasting = [atom for atom in atoms if not _can_be_added(domain, atom.key)]
+                for atom in (atom for atom in atoms if atom not in lasting):
+                    others = [want, *(other for other in atoms if other != atom), *comparisons, Not((atom,))]
+                    yield _typed(domain, schema, added, Term(name_for("next", atom.name), *atom.args), others)
+                    if atom.key not in wanted and any(_achievers(domain, atom.key)):
+                        later[atom.key] = name_for("needed", atom.name)
+                        related = _connected(lasting, {*variables(want, atom)})
+                        body = [want, *related, _none_will_do(atom, related, want)]
+                        yield _typed(domain, schema, added, Term(later[atom.key], *atom.args), body)
+        wanted |= later
+        stage = later
+
+
+def _achievers(domain: Domain, predicate: Predicate) -> Iterator[tuple[Schema, Term, Body]]:
+    """The effects that add a predicate. Moves, which need the predicate that they add, are left to `closer`."""
+    for schema in domain.schemas:
+        for effect in schema.effects:
+            conditions = (*schema.precondition, *effect.condition)
+            for added in (atom for atom in effect.adds if atom.key == predicate):
+                if not any(atom.key == predicate and atom in conditions for atom in effect.deletes):
+                    yield schema, added, conditions
+
+
+def _can_be_added(domain: Domain, predicate: Predicate) -> bool:
+    return any(atom.key == predicate for schema in domain.schemas for effect in schema.effects for atom in effect.adds)
+
+
+def _none_will_do(atom: Term, lasting: list[Term], want: Term) -> Not:
+    """No instance of the atom that would serve the same want holds yet."""
+    free = {variable: Var(f"Other{variable.name}") for variable in variables(atom) if variable not in want.args}
+    related = [other for other in lasting if free.keys() & variables(other)]
+    return Not(substitute((atom, *related), free))
+
+
+def _connected(atoms: list[Term], known: set[Var]) -> list[Term]:
+    """The atoms that bear on some variables, directly or through each other."""
+    while new := {variable for atom in atoms if known.intersection(atom) for variable in variables(atom)} - known:
+        known = known | new
+    return [atom for atom in atoms if known.intersection(atom)]
+
+
+def _typed(domain: Domain, schema: Schema, added: Term, head: Term, body: list[Literal]) -> Rule:
+    """The rule, with the types that only a precondition now left out had implied. Its first literal is the want."""
+    signature = domain.signature
+    declared = dict(zip(schema.action.args, signature.actions[schema.action.name], strict=True))
+    implied: dict[Argument, set[str]] = {}
+    for atom in (literal for literal in (added, *body[1:]) if isinstance(literal, Term)):
+        types = signature.predicates.get(atom.name) or [OBJECT] * len(atom.args)
+        for argument, type_ in zip(atom.args, types, strict=True):
+            implied.setdefault(argument, set()).update(signature.supertypes(type_))
+    tested = variables(head, *(literal for literal in body if isinstance(literal, Compare)))
+    missing = [
+        Term(signature.type_predicate(type_), variable)
+        for variable in tested
+        if (type_ := declared.get(variable, OBJECT)) not in implied.get(variable, ())
+    ]
+    rule = Rule(head, tuple(dict.fromkeys([body[0], *missing, *body[1:]])))
+    counts = Counter(occurrences((rule.head, rule.body)))
+    unused = {variable: Var(f"_{variable.name}") for variable, count in counts.items() if count == 1}
+    return Rule(head, substitute(rule.body, unused))
