@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 from relrl.errors import InputError, Location, did_you_mean
-from relrl.logic.signature import OBJECT, Signature
+from relrl.logic.signature import NUMBER, OBJECT, Signature
 from relrl.logic.syntax import LIST
 from relrl.logic.terms import Rule, Term
 
-_NUMBER = "number"  # The type of a function's value.
 _FORMS = {
     "domain": "domain(name)",
     "type": "type(name, [supertype, ...])",
@@ -32,7 +31,7 @@ def declare(signature: Signature) -> tuple[Rule, ...]:
 def read_signature(facts: Iterable[Rule], file: str) -> Signature:
     """The signature that the facts declare. A type may be used above its declaration."""
     declarations = [(*_declaration(fact), fact.where) for fact in facts]
-    known_types = {OBJECT, _NUMBER, *(name for kind, name, _, _ in declarations if kind == "type")}
+    known_types = {OBJECT, NUMBER, *(name for kind, name, _, _ in declarations if kind == "type")}
     declared: dict[str, dict[str, tuple[str, ...]]] = {kind: {} for kind in _FORMS}
     for kind, name, types, where in declarations:
         if name in declared[kind]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 OBJECT = "object"
+NUMBER = "number"  # The type of a function's value, which is its last argument.
 
 # Predicates that every world gains for each of its own. `goal_p` holds the p-facts that the goal asks for and
 # `goal_not_p` those that it forbids; `unachieved_p` and `unwanted_p` hold the ones that the state gets wrong.

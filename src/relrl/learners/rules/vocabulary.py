@@ -8,7 +8,7 @@ from relrl.learners.rules.background import Background
 from relrl.learners.rules.census import Census
 from relrl.learners.rules.language import EVERYTHING, Form, Move, Question, Step
 from relrl.learners.rules.sorts import Sorts
-from relrl.logic.signature import GOAL, GOAL_NOT, UNACHIEVED, UNWANTED
+from relrl.logic.signature import GOAL, GOAL_NOT, NUMBER, UNACHIEVED, UNWANTED
 from relrl.logic.strata import Definitions
 from relrl.logic.terms import Predicate, Rule
 from relrl.worlds.goals import missed_predicates
@@ -56,7 +56,7 @@ class Vocabulary:
 
         kinds = [(UNACHIEVED, goals), (GOAL, goals), (UNWANTED, forbidden), (GOAL_NOT, forbidden)]
         self.types_of = {
-            key: types for key in signature.keys if "number" not in (types := signature.predicates[key[0]])
+            key: types for key in signature.keys if NUMBER not in (types := signature.predicates[key[0]])
         }
         for kind, keys in kinds:
             self.types_of |= {(signature.companion(kind, name), n): signature.predicates[name] for name, n in keys}

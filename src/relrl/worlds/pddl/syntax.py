@@ -1,0 +1,167 @@
+"""PDDL text as nested lists of lower-case words. Lines and columns are worked out only for an error."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+from relrl import limits
+from relrl.errors import InputError, Location, did_you_mean
+from relrl.files import PathLike, read_text
+
+Node: TypeAlias = list[Any]
+
+_TOKEN = re.compile(r"[()]|\??[^\s()?]+|\?")
+_COMMENT = re.compile(r";.*")
+
+
+class FlawError(Exception):
+    """Something wrong with a list, or with one of its items. `Document.located` makes it an `InputError`."""
+
+    def __init__(self, cause: str, node: Node, index: int | None = None) -> None:
+        self.cause, self.node, self.index = cause, node, index
+
+
+class Document:
+    """A file of the form `(define (KIND name) section...)`."""
+
+    def __init__(self, path: PathLike, kind: str) -> None:
+        self.file = str(path)
+        self._text = _COMMENT.sub("", read_text(path))
+        self._root = self._parse(_TOKEN.findall(self._text.lower()), kind)
+        with self.located():
+            self.name, self._sections = self._open(kind)
+
+    def sections(self, *known: str, refused: dict[str, str]) -> dict[str, list[Node]]:
+        """The sections with each of the known keywords."""
+        found: dict[str, list[Node]] = {keyword: [] for keyword in known}
+        for section in self._sections:
+            if section[0] in refused:
+                raise FlawError(f"{refused[section[0]]} are not supported.", section, 0)
+            if section[0] not in found:
+                raise FlawError(f"'{section[0]}' is not a section.{did_you_mean(section[0], known)}", section, 0)
+            found[section[0]].append(section)
+        return found
+
+    def only(self, keyword: str, sections: dict[str, list[Node]]) -> Node:
+        """A section that there must be exactly one of."""
+        if not sections[keyword]:
+            raise FlawError(f"there is no {keyword}.", self._root, len(self._root))
+        if sections[keyword][1:]:
+            raise FlawError(f"there is a second {keyword}.", sections[keyword][1], 0)
+        return sections[keyword][0]
+
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        try:
+            yield
+        except FlawError as flaw:
+            raise InputError(flaw.cause, self.location(flaw.node, flaw.index)) from None
+
+    def location(self, node: Node, index: int | None = None) -> Location:
+        """Where a list begins, or one of its items, or its end if it has no such item."""
+        if index is not None and index < len(node) and isinstance(node[index], list):
+            node, index = node[index], None
+        wanted = index if index is None else min(index, len(node))
+        places = enumerate(_places(self._root))
+        return self._at(next(token for token, (owner, place) in places if owner is node and place == wanted))
+
+    def _at(self, token: int) -> Location:
+        match = next(itertools.islice(_TOKEN.finditer(self._text), token, None), None)
+        offset = match.start() if match else 0
+        return Location(self.file, self._text.count("\n", 0, offset) + 1, offset - self._text.rfind("\n", 0, offset))
+
+    def _parse(self, tokens: list[str], kind: str) -> Node:
+        if tokens[:2] != ["(", "define"]:
+            raise InputError(f"this is not a PDDL file: it should begin with '(define ({kind} ...'.", self._at(0))
+        node: Node = []
+        above: list[Node] = []
+        for number, token in enumerate(tokens):
+            if token == "(":
+                above.append(node)
+                node.append(node := [])
+                if len(above) > limits.NESTING:
+                    raise InputError(f"parentheses nest more than {limits.NESTING} deep.", self._at(number))
+            elif token != ")":
+                node.append(token)
+            elif len(above) > 1:
+                node = above.pop()
+            elif number == len(tokens) - 1:
+                return node
+            else:
+                raise InputError(
+                    "this ')' ends the definition, but more follows. Is there one too many?", self._at(number)
+                )
+        raise InputError("this '(' is not closed: a ')' is missing.", self._at(_unclosed(tokens)))
+
+    def _open(self, kind: str) -> tuple[str, list[Node]]:
+        root = self._root
+        match root[1:2]:
+            case [[str() as found, str() as name]] if found == kind:
+                return name, [headed(root, index, "a section") for index in range(2, len(root))]
+            case [["domain" | "problem" as found, *_]] if found != kind:
+                raise FlawError(
+                    f"expected a {kind}, but this is a {found}. The domain comes first, then problems.", root, 1
+                )
+        raise FlawError(f"expected '({kind} NAME)'.", root, 1)
+
+
+def is_domain(path: PathLike) -> bool:
+    tokens = _TOKEN.finditer(_COMMENT.sub("", read_text(path)))
+    return [token.group().lower() for token in itertools.islice(tokens, 4)] == ["(", "define", "(", "domain"]
+
+
+def listed(node: Node, index: int, what: str) -> Node:
+    """An item that must be a list."""
+    if index >= len(node) or not isinstance(node[index], list):
+        raise FlawError(f"expected {what}, in parentheses.", node, index)
+    return node[index]  # type: ignore[no-any-return]
+
+
+def word(node: Node, index: int, what: str) -> str:
+    """An item that must be a word."""
+    if index >= len(node) or not isinstance(node[index], str):
+        raise FlawError(f"expected {what}.", node, index)
+    return node[index]  # type: ignore[no-any-return]
+
+
+def headed(node: Node, index: int, what: str) -> Node:
+    """An item that must be a list that starts with a word."""
+    item = listed(node, index, what)
+    word(item, 0, what)
+    return item
+
+
+def expect_items(node: Node, count: int) -> None:
+    if len(node) != count + 1:
+        raise FlawError(f"'{node[0]}' takes {count} argument{'s' * (count != 1)}, not {len(node) - 1}.", node, 0)
+
+
+def _places(root: Node) -> Iterator[tuple[Node, int | None]]:
+    """For each token in turn, its list and its index there. A list's own '(' has the index None."""
+    yield root, None
+    stack = [(root, iter(range(len(root))))]
+    while stack:
+        node, indices = stack[-1]
+        index = next(indices, None)
+        if index is None:
+            yield stack.pop()[0], len(node)
+        elif isinstance(node[index], list):
+            yield node[index], None
+            stack.append((node[index], iter(range(len(node[index])))))
+        else:
+            yield node, index
+
+
+def _unclosed(tokens: list[str]) -> int:
+    """The '(' that is still open when a keyword comes where none can be, or else at the end."""
+    opened: list[int] = []
+    for number, token in enumerate(tokens):
+        if token == "(":
+            opened.append(number)
+        elif token == ")":
+            opened.pop()
+        elif token.startswith(":") and len(opened) > 2:
+            return opened[-2 if opened[-1] == number - 1 else -1]
+    return opened[-1]
