@@ -1,0 +1,77 @@
+"""Relational reinforcement learning: learn a short, readable policy on small worlds and run it on huge ones.
+
+    import relrl
+
+    policy = relrl.train(relrl.pddl("domain.pddl", "training")).policy
+    print(policy)
+    outcomes = relrl.solve(policy, relrl.pddl("domain.pddl", "testing"), plans="plans")
+
+Each name is imported on first use, so that NumPy and Numba are loaded only for the work that needs them.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from relrl.errors import InputError as InputError
+    from relrl.learners.learner import Training as Training
+    from relrl.learners.training import train as train
+    from relrl.logic.terms import Term as Term
+    from relrl.policy.agent import Agent as Agent
+    from relrl.policy.agent import NoAction as NoAction
+    from relrl.policy.evaluation import Evaluation as Evaluation
+    from relrl.policy.evaluation import evaluate as evaluate
+    from relrl.policy.file import load as load
+    from relrl.policy.policy import Policy as Policy
+    from relrl.policy.solving import Outcome as Outcome
+    from relrl.policy.solving import solve as solve
+    from relrl.worlds.blocks import blocks as blocks
+    from relrl.worlds.checking import Report as Report
+    from relrl.worlds.checking import check as check
+    from relrl.worlds.model import Model as Model
+    from relrl.worlds.pddl import pddl as pddl
+    from relrl.worlds.simulator import Simulator as Simulator
+    from relrl.worlds.subgoal import with_goal as with_goal
+    from relrl.worlds.world import IllegalActionError as IllegalActionError
+    from relrl.worlds.world import World as World
+
+    __version__: str
+
+_MODULES = {
+    "Agent": "policy.agent",
+    "Evaluation": "policy.evaluation",
+    "IllegalActionError": "worlds.world",
+    "InputError": "errors",
+    "Model": "worlds.model",
+    "NoAction": "policy.agent",
+    "Outcome": "policy.solving",
+    "Policy": "policy.policy",
+    "Report": "worlds.checking",
+    "Simulator": "worlds.simulator",
+    "Term": "logic.terms",
+    "Training": "learners.learner",
+    "World": "worlds.world",
+    "blocks": "worlds.blocks",
+    "check": "worlds.checking",
+    "evaluate": "policy.evaluation",
+    "load": "policy.file",
+    "pddl": "worlds.pddl",
+    "solve": "policy.solving",
+    "train": "learners.training",
+    "with_goal": "worlds.subgoal",
+}
+
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
+    __all__ = list(_MODULES)
+
+    def __getattr__(name):
+        if name == "__version__":
+            return importlib.import_module("importlib.metadata").version(__name__)
+        if name not in _MODULES:
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        globals()[name] = getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+        return globals()[name]
+
+    def __dir__():
+        return [*_MODULES, "__version__"]

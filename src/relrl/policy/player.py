@@ -8,7 +8,7 @@ import numpy as np
 
 from relrl.kernels import Indices, wall_seconds
 from relrl.logic.engine import Database, Program
-from relrl.logic.terms import Compare, Rule, Term, Var, substitute, variables
+from relrl.logic.terms import Argument, Compare, Rule, Term, Var, substitute, variables
 from relrl.policy import acting
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import ACTION, Dynamics, Encoder
@@ -103,8 +103,9 @@ def compile_rules(program: Program, rules: list[Rule], *, distinct: bool = False
 
 
 def _join(rule: Rule, precondition: Rule) -> Rule:
-    renaming: dict[Var, object] = {
-        var: Var(f"{var.name}#legal") for var in variables(precondition.head, precondition.body)
+    # No written name has a prime. A '#' would mark the variable as one that aggregates do not count.
+    renaming: dict[Var, Argument] = {
+        var: Var(f"{var.name}'") for var in variables(precondition.head, precondition.body)
     }
     equalities, seen = [], set()
     for parameter, argument in zip(precondition.head.args, rule.head.args, strict=True):

@@ -40,5 +40,7 @@ class Policy:
         write_text(path, format_policy(self))
 
     def __str__(self) -> str:
+        if not self.rules:
+            return "% The policy has no rules."
         paragraphs = ["\n".join(map(str, rules)) for rules in (self.rules, self.background) if rules]
         return "\n\n% where\n".join(paragraphs)

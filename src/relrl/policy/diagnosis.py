@@ -1,0 +1,99 @@
+"""Why a policy did not reach the goal, and whether anything could have."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from relrl.kernels import Indices
+from relrl.logic.engine import Database
+from relrl.logic.printer import format_body
+from relrl.logic.signature import Signature
+from relrl.logic.terms import Body, Rule
+from relrl.policy import acting
+from relrl.policy.player import Episode, Player, compile_rules
+from relrl.worlds.dynamics import Dynamics
+from relrl.worlds.goals import ground_atom, missed_predicates
+from relrl.worlds.model import Problem
+from relrl.worlds.relaxation import Relaxation
+from relrl.worlds.space import explore
+from relrl.worlds.vocabulary import companions
+
+_SHOWN = 6
+
+# Neither proof can be interrupted, so each gets only as much work as takes a fraction of a second.
+_RELAXED_FACTS = 15_000
+_STATES = 20_000
+
+
+class Diagnosis:
+    """Explains the failed episodes of a player."""
+
+    def __init__(self, player: Player) -> None:
+        self._played = player.dynamics
+        self._domain = player.dynamics.domain
+
+    def explain(self, problem: Problem, episode: Episode, max_steps: int) -> str:
+        """How the episode ended, and what was left to do."""
+        return self._ending(episode, max_steps) + unachieved(self._domain.signature, problem.goal, episode.state)
+
+    def has_no_plan(self, problem: Problem, seconds: float) -> bool:
+        """Whether the problem is proved, within the time, to have no plan."""
+        share = min(1.0, seconds)
+        if self._possible_facts(problem) <= share * _RELAXED_FACTS and self._relaxation.rules_out(problem):
+            return True
+        if share * _STATES < len(problem.facts):
+            return False
+        space = explore(self._bare, problem, max(1, int(share * _STATES)))
+        return space is not None and not space.solvable
+
+    def _ending(self, episode: Episode, max_steps: int) -> str:
+        steps, state = len(episode.actions), episode.state
+        if episode.status == "loop":
+            earlier = f"the state after step {episode.loop_start}" if episode.loop_start else "the start"
+            return (
+                f"Step {steps} returns to {earlier}, by {some_of(state.terms(episode.actions[episode.loop_start :]))}."
+            )
+        when = f"after step {steps:,}" if steps else "at the start"
+        if episode.status == "timeout":
+            return f"The {'step' if steps == max_steps else 'time'} limit was reached {when}."
+        if state.run(acting.choose, self._legal, acting.FIRST_MATCH):
+            return f"No rule fires {when}."
+        return f"No action is legal {when}."
+
+    def _possible_facts(self, problem: Problem) -> int:
+        signature = self._domain.signature
+        sizes: Counter[str] = Counter()
+        for type_, count in Counter(problem.objects.values()).items():
+            sizes.update(dict.fromkeys(signature.supertypes(type_), count))
+        fluents = (math.prod(sizes[type_] for type_ in signature.predicates[name]) for name, _ in self._domain.fluents)
+        return len(problem.facts) + sum(fluents)
+
+    @cached_property
+    def _legal(self) -> Indices:
+        rules = [Rule(schema.action, schema.precondition, schema.where) for schema in self._domain.schemas]
+        return compile_rules(self._played.program, rules)
+
+    @cached_property
+    def _relaxation(self) -> Relaxation:
+        return Relaxation(self._domain, self._played.encoder)
+
+    @cached_property
+    def _bare(self) -> Dynamics:
+        """The domain without the policy's background, which a search would have to keep up to date."""
+        return Dynamics(self._domain, encoder=self._played.encoder)
+
+
+def unachieved(signature: Signature, goal: Body, state: Database) -> str:
+    """A sentence, with a leading space, on what a state lacks of a goal that does not hold; empty for no goal."""
+    names = companions(signature)
+    missed = {(names[fact.key][1], *fact.args) for fact in state.facts(*missed_predicates(signature, goal))}
+    literals = [literal for literal in goal if ground_atom(signature, literal) in missed]
+    literals = literals or [literal for literal in goal if not ground_atom(signature, literal)]
+    return f" Unachieved: {some_of([format_body((literal,)) for literal in literals])}." if literals else ""
+
+
+def some_of(items: Sequence[object]) -> str:
+    """The first few items, and how many more there are."""
+    shown = ", ".join(map(str, items[:_SHOWN]))
+    return f"{shown} and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else shown
