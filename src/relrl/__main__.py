@@ -1,0 +1,6 @@
+"""`python -m relrl`."""
+
+from relrl.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""The `relrl` command: its subcommands, and how their endings become exit codes."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+import relrl
+from relrl.cli.check import check
+from relrl.cli.demo import demo
+from relrl.cli.evaluate import evaluate
+from relrl.cli.output import Exit
+from relrl.cli.show import show
+from relrl.cli.solve import solve
+from relrl.cli.train import train
+from relrl.errors import InputError
+
+app = App(
+    name="relrl",
+    help="Learn a short, readable policy on small worlds, and run it on huge ones.",
+    version=lambda: relrl.__version__,
+    default_parameter=Parameter(negative=()),
+    help_format="plaintext",
+    print_error=False,
+    exit_on_error=False,
+    suppress_keyboard_interrupt=False,
+    result_action="return_value",
+)
+_COMMANDS: tuple[Callable[..., Exit], ...] = demo, train, solve, evaluate, check, show
+for place, command in enumerate(_COMMANDS):
+    app.command(command, sort_key=place)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line, and return its exit code."""
+    try:
+        return app(arguments) or Exit.DONE
+    except (InputError, CycloptsError) as error:
+        print(error, file=sys.stderr)
+        return Exit.BAD_INPUT
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+
+
+def main() -> NoReturn:
+    """The entry point."""
+    # Importing Numba and reading a large problem make many objects and next to no garbage.
+    gc.set_threshold(200_000)
+    try:
+        code = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = Exit.BROKEN_PIPE
+    gc.freeze()  # Spares the interpreter a last collection.
+    sys.exit(code)

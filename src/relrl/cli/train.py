@@ -1,0 +1,99 @@
+"""`relrl train`."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+import relrl
+from relrl.cli.options import DEFAULTS, Json, Seed, World, WorldOptions, open_world, parse_settings
+from relrl.cli.output import Exit, counted, print_json, progress_bar
+from relrl.cli.show import describe_policy
+from relrl.errors import InputError, Location
+
+
+def train(
+    world: World,
+    /,
+    *,
+    output: Annotated[Path, Parameter(alias="-o", help="The file to save the policy to.", metavar="POLICY")],
+    learner: Annotated[str, Parameter(help="The learner.", metavar="NAME")] = "rules",
+    settings: Annotated[
+        list[str] | None, Parameter(name="--set", help="A setting of the learner.", metavar="KEY=VALUE")
+    ] = None,
+    time_limit: Annotated[
+        float | None, Parameter(help="Stop after so many seconds, with the best policy so far.", metavar="S")
+    ] = None,
+    background: Annotated[
+        Path | None, Parameter(help="A file of rules whose predicates the policy may use.", metavar="FILE")
+    ] = None,
+    seed: Seed = 0,
+    json: Json = False,
+    options: WorldOptions = DEFAULTS,
+) -> Exit:
+    """Learn a policy on a world's problems, print it and save it."""
+    with progress_bar("Reading") as bar:
+        model = open_world(world, options)
+        inputs = [Path(world[0]), background, *(problem.path for problem in model.problems(seed))]
+        _require_writable(output, [path for path in inputs if path])
+        training = relrl.train(
+            model,
+            learner=learner,
+            settings=parse_settings(settings or ()),
+            seed=seed,
+            time_limit=time_limit,
+            max_steps=options.max_steps,
+            background=background,
+            progress=lambda progress: bar.update(progress.solved, progress.total, progress.activity),
+        )
+    if saved := bool(training.policy.rules) or not output.exists():
+        training.policy.save(output)
+    if json:
+        print_json({"policy": output, "saved": saved, **describe_training(training)})
+    else:
+        print(f"{training.policy}\n\n{format_training(training)}")
+        print(f"Saved the policy to {output}." if saved else f"The policy has no rules, so {output} is left as it was.")
+    if training.ended == "interrupted":
+        return Exit.INTERRUPTED
+    return Exit.UNSOLVED if training.unsolved else Exit.DONE
+
+
+def describe_training(training: "relrl.Training") -> dict[str, Any]:
+    return {
+        "learn_seconds": training.learn_seconds,
+        "ended": training.ended,
+        "problems": training.problems,
+        "solved": training.problems - len(training.unsolved),
+        "unsolved": [str(problem.path or problem.name) for problem in training.unsolved],
+        "unsolvable": [str(problem.path or problem.name) for problem in training.unsolvable],
+        **describe_policy(training.policy),
+    }
+
+
+def format_training(training: "relrl.Training") -> str:
+    ending = {"finished": "", "time limit": "The time limit was reached. ", "interrupted": "Interrupted. "}
+    solved = training.problems - len(training.unsolved)
+    lines = [
+        f"{ending[training.ended]}Learned {counted(len(training.policy.rules), 'rule')} "
+        f"in {training.learn_seconds:.1f} s, solving {solved:,} of {counted(training.problems, 'training problem')}."
+    ]
+    for problem in training.unsolved:
+        verdict = "Unsolvable (no plan exists)" if problem in training.unsolvable else "Unsolved"
+        lines.append(f"{verdict}: {problem.path or problem.name}")
+    return "\n".join(lines)
+
+
+def _require_writable(output: Path, inputs: list[Path]) -> None:
+    """Find out before the work, not after it."""
+    where = Location(str(output))
+    try:
+        target = output.resolve()
+        if target.exists() and not target.is_file():
+            kind = "a folder" if target.is_dir() else "not an ordinary file"
+            raise InputError(f"this is {kind}. Name a file to save the policy to.", where)
+        if target.exists() and any(path.exists() and path.samefile(target) for path in inputs):
+            raise InputError("this file is one of the inputs. Save the policy to another.", where)
+        tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
+    except OSError as error:
+        raise InputError(f"cannot write the file: {error.strerror}.", where) from None
