@@ -16,10 +16,6 @@ class Declared(NamedTuple):
     place: int
     types: tuple[str, ...]
 
-    @property
-    def type(self) -> str:
-        return self.types[0] if len(self.types) == 1 else OBJECT
-
 
 def typed_list(node: Node, start: int, known: Mapping[str, object] | None) -> Iterator[Declared]:
     """The items of `a b - type c`, from some index on. Unless the `known` types are None, others are refused."""
@@ -56,20 +52,16 @@ def read_objects(sections: list[Node], signature: Signature) -> dict[str, str]:
     """The type of each object, after those of the signature's constants."""
     objects = dict(signature.constants)
     for section in sections:
-        for declared in typed_list(section, 1, signature.types):
-            name, earlier = declared.name, objects.get(declared.name, OBJECT)
-            if name[0] in "?:" or len(declared.types) > 1:
-                raise FlawError(
-                    f"'{name}' cannot be an object, which has a plain name and one type.", section, declared.place
-                )
-            if earlier == OBJECT or earlier in signature.supertypes(declared.type):
-                objects[name] = declared.type
-            elif declared.type not in signature.supertypes(earlier):
-                raise FlawError(f"'{name}' is declared as both {earlier} and {declared.type}.", section, declared.place)
+        for name, place, (type_, *other_types) in typed_list(section, 1, signature.types):
+            earlier = objects.get(name, OBJECT)
+            if name[0] in "?:" or other_types:
+                raise FlawError(f"'{name}' cannot be an object, which has a plain name and one type.", section, place)
+            if earlier == OBJECT or earlier in signature.supertypes(type_):
+                objects[name] = type_
+            elif type_ not in signature.supertypes(earlier):
+                raise FlawError(f"'{name}' is declared as both {earlier} and {type_}.", section, place)
             if len(objects) > limits.OBJECTS:
-                raise FlawError(
-                    f"there are more than the limit of {limits.OBJECTS:,} objects.", section, declared.place
-                )
+                raise FlawError(f"there are more than the limit of {limits.OBJECTS:,} objects.", section, place)
     return objects
 
 
@@ -81,9 +73,25 @@ def read_variables(node: Node, start: int, known: Mapping[str, object]) -> list[
     return variables
 
 
+def argument_types(node: Node, start: int, parents: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
+    """The type of each variable. An `either` becomes a supertype of its members, which is added to `parents`."""
+    return tuple(_union(sorted(set(variable.types)), parents) for variable in read_variables(node, start, parents))
+
+
 def refuse_second(name: str, earlier: Container[str], node: Node, index: int) -> None:
     if name in earlier:
         raise FlawError(f"'{name}' is declared twice.", node, index)
+
+
+def _union(members: list[str], parents: dict[str, tuple[str, ...]]) -> str:
+    if OBJECT in members:
+        return OBJECT
+    # No name in a file has a space, so this one cannot clash.
+    union = " or ".join(members)
+    if union not in parents:
+        parents[union] = (OBJECT,)
+        parents.update({member: (*parents[member], union) for member in members})
+    return union
 
 
 def _types(node: Node, index: int, known: Mapping[str, object] | None) -> tuple[str, ...]:

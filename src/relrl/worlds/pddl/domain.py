@@ -9,8 +9,9 @@ from relrl.logic.strata import Definitions
 from relrl.logic.terms import Rule
 from relrl.worlds.model import Domain, Effect, Schema
 from relrl.worlds.pddl.actions import TOTAL_COST, ActionReader, parts_of
-from relrl.worlds.pddl.declarations import read_objects, read_types, read_variables, refuse_second
+from relrl.worlds.pddl.declarations import argument_types, read_objects, read_types, refuse_second
 from relrl.worlds.pddl.formulas import Formulas
+from relrl.worlds.pddl.implied import without_implied_types
 from relrl.worlds.pddl.syntax import Document, FlawError, Node, expect_items, headed, word
 
 _SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action")
@@ -31,24 +32,20 @@ def read_domain(path: PathLike) -> Domain:
     with document.located():
         sections = document.sections(*_SECTIONS, refused=_REFUSED)
         signature = _signature(document.name, sections)
-        axioms = tuple(_axiom(node, signature, document.location(node)) for node in sections[":derived"])
+        axioms = tuple(_axiom(node, signature, document.start_of(node)) for node in sections[":derived"])
         Definitions(axioms)
         readers = [ActionReader(signature, {axiom.head.name for axiom in axioms}) for _ in sections[":action"]]
-        where = Location(document.file)
-        schemas = [reader.read(node, where) for reader, node in zip(readers, sections[":action"], strict=True)]
+        actions = zip(readers, sections[":action"], strict=True)
+        schemas = [reader.read(node, document.start_of(node)) for reader, node in actions]
     if not any(reader.states_costs for reader in readers):
         schemas = list(map(_costing_one, schemas))
-    return Domain(signature, tuple(schemas), axioms)
+    return without_implied_types(Domain(signature, tuple(schemas), axioms))
 
 
 def _signature(name: str, sections: dict[str, list[Node]]) -> Signature:
     types = read_types(sections[":types"])
     predicates: dict[str, tuple[str, ...]] = {}
     actions: dict[str, tuple[str, ...]] = {}
-
-    def argument_types(node: Node, start: int) -> tuple[str, ...]:
-        return tuple(variable.type for variable in read_variables(node, start, types))
-
     declarations = [
         (headed(node, at, "a predicate"), ()) for node in sections[":predicates"] for at in range(1, len(node))
     ]
@@ -56,11 +53,11 @@ def _signature(name: str, sections: dict[str, list[Node]]) -> Signature:
         if node[0] in _RESERVED or node[0][0] in "?:":
             raise FlawError(f"'{node[0]}' cannot be the name of a predicate.", node, 0)
         refuse_second(node[0], predicates, node, 0)
-        predicates[node[0]] = (*argument_types(node, 1), *value)
+        predicates[node[0]] = (*argument_types(node, 1, types), *value)
     for node in sections[":action"]:
         parameters = parts_of(node).get(":parameters")
         refuse_second(node[1], actions, node, 1)
-        actions[node[1]] = argument_types(node[parameters], 0) if parameters else ()
+        actions[node[1]] = argument_types(node[parameters], 0, types) if parameters else ()
     signature = Signature(name, predicates, actions, types)
     return dataclasses.replace(signature, constants=read_objects(sections[":constants"], signature))
 

@@ -56,9 +56,11 @@ class Formulas:
         named = {argument for literal in body if isinstance(literal, Term) for argument in literal.args}
         literals: list[Literal] = []
         for variable, types in bound.values():
-            if types != (OBJECT,) or variable not in named:
-                atoms = [Term(self._signature.type_predicate(type_), variable) for type_ in types]
-                literals.append(atoms[0] if len(atoms) == 1 else Or(tuple((atom,) for atom in atoms)))
+            if len(types) > 1:
+                literals.append(Or(tuple((self._is_a(type_, variable),) for type_ in types)))
+            type_ = types[0] if len(types) == 1 else OBJECT
+            if type_ != OBJECT or variable not in named:
+                literals.append(self._is_a(type_, variable))
         return (*body, *literals)
 
     def condition(self, parent: Node, index: int, scope: Scope, positive: bool = True) -> Body:
@@ -109,6 +111,9 @@ class Formulas:
             cause = f"'{name}' is not a function of domain '{self._signature.name}'.{did_you_mean(name, functions)}"
             raise FlawError("arithmetic is not supported." if name in ("+", "-", "*", "/") else cause, node, 0)
         return Term(*self._applied(node, scope, types[:-1]), value)
+
+    def _is_a(self, type_: str, variable: Var) -> Term:
+        return Term(self._signature.type_predicate(type_), variable)
 
     def _applied(self, node: Node, scope: Scope, types: tuple[str, ...]) -> Term:
         expect_items(node, len(types))

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from relrl import limits
@@ -67,6 +68,20 @@ class Document:
         places = enumerate(_places(self._root))
         return self._at(next(token for token, (owner, place) in places if owner is node and place == wanted))
 
+    def start_of(self, section: Node) -> Location:
+        """Where a section begins. A ground domain has thousands, so all are found in one pass."""
+        return self._starts[id(section)]
+
+    @cached_property
+    def _starts(self) -> dict[int, Location]:
+        starts, depth = [], 0
+        for line, text in enumerate(self._text.split("\n"), 1):
+            for match in re.finditer("[()]", text):
+                if match[0] == "(" and depth == 1:
+                    starts.append(Location(self.file, line, match.end()))
+                depth += 1 if match[0] == "(" else -1
+        return dict(zip(map(id, self._sections), starts[1:], strict=True))
+
     def _at(self, token: int) -> Location:
         match = next(itertools.islice(_TOKEN.finditer(self._text), token, None), None)
         offset = match.start() if match else 0
@@ -90,9 +105,8 @@ class Document:
             elif number == len(tokens) - 1:
                 return node
             else:
-                raise InputError(
-                    "this ')' ends the definition, but more follows. Is there one too many?", self._at(number)
-                )
+                early, what = _closed_early(tokens[: number + 1])
+                raise InputError(f"this ')' ends {what}, but more follows. Is there one too many?", self._at(early))
         raise InputError("this '(' is not closed: a ')' is missing.", self._at(_unclosed(tokens)))
 
     def _open(self, kind: str) -> tuple[str, list[Node]]:
@@ -152,6 +166,16 @@ def _places(root: Node) -> Iterator[tuple[Node, int | None]]:
             stack.append((node[index], iter(range(len(node[index])))))
         else:
             yield node, index
+
+
+def _closed_early(tokens: list[str]) -> tuple[int, str]:
+    """The first ')' to end a section that is followed by no new one, or else the last, with what it ends."""
+    depth = 0
+    for number, token in enumerate(tokens[:-2]):
+        depth += (token == "(") - (token == ")")
+        if token == ")" and depth == 1 and not (tokens[number + 1] == "(" and tokens[number + 2].startswith(":")):
+            return number, "the section"
+    return len(tokens) - 1, "the definition"
 
 
 def _unclosed(tokens: list[str]) -> int:
