@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from relrl.worlds.blocks.towers import Towers
 
+_MOST_MISPLACED = 2000  # The graph's size is the square of this.
 _MOST_TANGLED = 40
 _MOST_BRANCHES = 5000
 
@@ -22,7 +23,12 @@ class _TooHardError(Exception):
 
 def fewest_moves(start: Towers, goal: Towers) -> int | None:
     """None if the deadlocks are too tangled to be solved quickly."""
-    graph = _must_precede(start, goal)
+    misplaced = _misplaced(start, goal)
+    if len(goal) == 1:
+        return len(misplaced) + len(_above_lower_blocks(start, goal[0]).intersection(misplaced))
+    if len(misplaced) > _MOST_MISPLACED:
+        return None
+    graph = _must_precede(start, goal, misplaced)
     forced = sum(node for node, successors in graph.items() if node & successors)
     tangle, branches = _core(graph, forced), itertools.count()
     if len(tangle) > _MOST_TANGLED:
@@ -34,13 +40,29 @@ def fewest_moves(start: Towers, goal: Towers) -> int | None:
     return len(graph) + forced.bit_count() + extra
 
 
-def _must_precede(start: Towers, goal: Towers) -> Graph:
-    """From each misplaced block to those that the goal puts above some block which it is above now."""
+def _misplaced(start: Towers, goal: Towers) -> list[str]:
+    """The blocks that must move."""
     bases = {tower[0]: tower for tower in goal}
     misplaced = []
     for tower in start:
         pairs = zip(tower, bases.get(tower[0], ()), strict=False)
         misplaced += tower[sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)) :]
+    return misplaced
+
+
+def _above_lower_blocks(start: Towers, goal: list[str]) -> set[str]:
+    """The blocks above one that the goal tower has lower. Each is a deadlock alone, and a tower has no others."""
+    height = {block: place for place, block in enumerate(goal)}
+    return {
+        block
+        for tower in start
+        for block, lowest in zip(tower, itertools.accumulate(map(height.__getitem__, tower), min), strict=True)
+        if lowest < height[block]
+    }
+
+
+def _must_precede(start: Towers, goal: Towers, misplaced: list[str]) -> Graph:
+    """From each misplaced block to those that the goal puts above some block which it is above now."""
     node = {block: 1 << index for index, block in enumerate(misplaced)}
     above_in_goal = {}
     for tower in goal:
