@@ -9,10 +9,22 @@ from relrl.learners.rules.census import Census
 from relrl.learners.rules.needs import need_rules
 from relrl.learners.rules.sorts import Sorts
 from relrl.logic.signature import GOAL, UNACHIEVED, fresh_name
-from relrl.logic.terms import Body, Compare, Not, Predicate, Rule, Term, Var, group_by_head, substitute, variables
+from relrl.logic.terms import (
+    Aggregate,
+    Body,
+    Compare,
+    Not,
+    Predicate,
+    Rule,
+    Term,
+    Var,
+    group_by_head,
+    substitute,
+    variables,
+)
 from relrl.worlds.model import Domain, Schema
 
-_X, _Y = Var("X"), Var("Y")
+_X, _Y, _M, _N = map(Var, "XYMN")
 
 
 class Route(NamedTuple):
@@ -46,7 +58,7 @@ class Background:
         companion = self._domain.signature.companion
         unary = [name for name, arity in goals if arity == 1]
         for name, arity in goals:
-            if arity != 2 or len(set(self._sorts.of((name, arity)))) > 1:
+            if not self._builds_chains((name, arity)):
                 continue
             fact, goal = Term(name, _X, _Y), Term(companion(GOAL, name), _X, _Y)
             unachieved, wrong = (Term(companion(UNACHIEVED, name), _X, Var("_Y")),), (fact, Not((goal,)))
@@ -60,6 +72,20 @@ class Background:
                 if alike and self._census.exclude_each_other((name, position), (other, 0)):
                     in_the_way.append((fact, Term(companion(GOAL, other), variable)))
             yield self._chain(f"astray_{name}", fact, [unachieved, *in_the_way])
+
+    def summits(self) -> Iterator[Predicate]:
+        """For each fluent p by which an object rests on at most one other: the objects at the end of a longest chain."""
+        for name, arity in self._domain.fluents:
+            if self._builds_chains((name, arity)) and self._census.is_determined((name, 1)):
+                height, highest = self._claim(f"height_{name}"), self._claim(f"highest_{name}")
+                step = (Term(name, _X, _Y), Term(height, _Y, _M), Compare("is", _N, Term("+", _M, 1)))
+                most = Aggregate("max", _M, (Term(height, _Y, _M),), _N)
+                self.rules += [
+                    Rule(Term(highest, _X), (most, Term(height, _X, _N))),
+                    Rule(Term(height, _X, 0), (Term(name, Var("_Y"), _X), Not((Term(name, _X, Var("_Z")),)))),
+                    Rule(Term(height, _X, _N), step),
+                ]
+                yield highest, 1
 
     def needs(self, goals: Sequence[Predicate]) -> list[Predicate]:
         """What the goal rests on, stage by stage."""
@@ -110,6 +136,9 @@ class Background:
                     edge = substitute(link, names | {origin: _X, destination: _Y})
                     places = tuple(map(parameters.index, context))
                     yield before.name, edge, places, parameters.index(origin), parameters.index(destination)
+
+    def _builds_chains(self, predicate: Predicate) -> bool:
+        return predicate[1] == 2 and not self._census.exclude_each_other((predicate[0], 0), (predicate[0], 1))
 
     def _chain(self, name: str, link: Term, bases: list[Body]) -> Predicate:
         name = self._claim(name)

@@ -59,8 +59,7 @@ class Campaign:
             graded.sort(key=lambda pair: pair[0].merit, reverse=True)
             latest = graded[0][1]
             if not self._add_counterexamples([grade for grade, _ in graded]):
-                # Doubts that no solvable problem bears out are taken to be about problems with no plan.
-                self.succeeded = not graded[0][0].failures
+                self.succeeded = not self._is_pressing(graded[0][0])
                 return
 
     def polish(self) -> Iterator[Grade]:
@@ -76,9 +75,12 @@ class Campaign:
             else:
                 return
 
+    def _is_pressing(self, grade: Grade) -> bool:
+        """Where there are dead ends, doubts that no plain counterexample bears out may be about unsolvable problems."""
+        return bool(grade.failures) or not any(example.has_dead_ends for example in self._examples.values())
+
     def _add_counterexamples(self, grades: list[Grade]) -> bool:
-        # Where there are dead ends, a doubt may be about a problem with no plan, and is not worth odd examples.
-        pressing = grades[0].failures or not any(example.has_dead_ends for example in self._examples.values())
+        pressing = self._is_pressing(grades[0])
         for licence in range(self._licence, len(LICENCES) if pressing else self._licence + 1):
             self._licence = licence
             shrinker = Shrinker(self._lab, self._census, LICENCES[licence], self._rng)

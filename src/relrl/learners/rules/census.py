@@ -73,6 +73,10 @@ class Census:
         """Whether no object was seen in both of two fluent slots."""
         return not any(first in slots and second in slots for _, slots in self._situations)
 
+    def is_determined(self, slot: Slot) -> bool:
+        """Whether no two facts were seen that differ only in this slot."""
+        return slot not in self._undetermined
+
     def kinds(self, problem: Problem) -> dict[str, Kind]:
         return {name: kind for name, kind, _, _ in self._profiles(problem)}
 

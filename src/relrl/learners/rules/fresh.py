@@ -63,7 +63,7 @@ class Inventor:
 
     def _drop(self, problem: Problem) -> Problem | None:
         smaller = edits.without(problem, {self._pick(problem)})
-        return None if self._lab.rules_out(smaller) else smaller
+        return None if self._census.misfits(smaller, roles=True) or self._lab.rules_out(smaller) else smaller
 
     def _pick(self, problem: Problem) -> str | None:
         """An object that is not on the map. Each kind is as likely as any other."""

@@ -1,5 +1,6 @@
 """Judging policies on whole problems, and keeping the best."""
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -39,36 +40,40 @@ class Judge:
     """Grades policies on the training problems, then on invented ones."""
 
     def __init__(self, lab: Laboratory, problems: Sequence[Problem], invent: Callable[[], list[Problem]]) -> None:
-        self._lab, self.problems, self._invent = lab, problems, invent
-        self._invented: list[Problem] | None = None
+        self._lab, self.problems, self._invented = lab, problems, functools.cache(invent)
         self._grades: dict[tuple[object, ...], Grade] = {}
 
     def grade(self, policy: Policy) -> Grade:
         key = policy.rules, policy.background
         if key not in self._grades:
-            grade = self._first_look(policy, _ENOUGH_FAILURES)
-            self._grades[key] = grade if grade.failures else grade._replace(doubts=self._doubts(grade.examiner))
+            self._grades[key] = self._second_look(self._first_look(policy, _ENOUGH_FAILURES))
         return self._grades[key]
 
     def challenge(self, policy: Policy, holder: Grade) -> Grade | None:
         """A policy's grade, if it is clearly better than one that solves all problems."""
         least = holder.solved, holder.merit[1] + _CLEARLY
         grade = self._first_look(policy, 1)
-        if grade.merit > least and (grade := grade._replace(doubts=self._doubts(grade.examiner))).merit > least:
-            return grade
-        return None
+        return grade if grade.merit > least and (grade := self._second_look(grade)).merit > least else None
 
     def _first_look(self, policy: Policy, enough: int) -> Grade:
         examiner = Examiner(policy, self._lab)
         solved, failures, cost = self._try(examiner, self.problems, _QUICK_SEEDS, enough)
-        return Grade(policy, examiner, solved, failures, [], cost)
+        if failures:
+            return Grade(policy, examiner, solved, failures, [], cost)
+        invented = self._invented()
+        passed, doubts, more = self._try(examiner, invented, _QUICK_SEEDS[:2], len(invented))
+        return Grade(policy, examiner, solved, [], doubts, cost + more * len(invented) / max(1, passed))
 
-    def _doubts(self, examiner: Examiner) -> list[Failure]:
-        if self._invented is None:
-            self._invented = self._invent()
-        seeds = range(4, 4 + min(40, _THOROUGH_EPISODES // max(1, len(self.problems))) + 1)
-        doubts = self._try(examiner, self.problems, seeds, _ENOUGH_FAILURES)[1]
-        return doubts + self._try(examiner, self._invented, _QUICK_SEEDS, len(self._invented))[1]
+    def _second_look(self, grade: Grade) -> Grade:
+        """Rare ties."""
+        if grade.failures:
+            return grade
+        doubted = {doubt.problem for doubt in grade.doubts}
+        invented = [problem for problem in self._invented() if problem not in doubted]
+        seeds = range(4, 5 + min(40, _THOROUGH_EPISODES // len(self.problems)))
+        rare = self._try(grade.examiner, self.problems, seeds, _ENOUGH_FAILURES)[1]
+        rare += self._try(grade.examiner, invented, range(2, 6), len(invented))[1]
+        return grade._replace(doubts=[*rare, *grade.doubts])
 
     def _try(
         self, examiner: Examiner, problems: Sequence[Problem], seeds: Sequence[int | None], enough: int

@@ -36,7 +36,7 @@ def need_rules(domain: Domain, goals: Sequence[Predicate], name_for: Callable[[s
         for key, name in stage.items():
             for schema, added, conditions in _achievers(domain, key):
                 want = Term(name, *added.args)
-                atoms = [atom for atom in conditions if isinstance(atom, Term)]
+                atoms = [atom for atom in conditions if isinstance(atom, Term) and atom.key in domain.signature.keys]
                 comparisons = [test for test in conditions if isinstance(test, Compare)]
                 lasting = [atom for atom in atoms if not _can_be_added(domain, atom.key)]
                 for atom in (atom for atom in atoms if atom not in lasting):
@@ -88,7 +88,7 @@ def _typed(domain: Domain, schema: Schema, added: Term, head: Term, body: list[L
         types = signature.predicates.get(atom.name) or [OBJECT] * len(atom.args)
         for argument, type_ in zip(atom.args, types, strict=True):
             implied.setdefault(argument, set()).update(signature.supertypes(type_))
-    tested = variables(head, *(literal for literal in body if isinstance(literal, Compare)))
+    tested = variables(head, *(literal for literal in body if not isinstance(literal, Not)))
     missing = [
         Term(signature.type_predicate(type_), variable)
         for variable in tested

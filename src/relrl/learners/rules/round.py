@@ -1,5 +1,6 @@
 """Learning rule lists on one set of examples."""
 
+import math
 import random
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,11 +22,14 @@ _POLISHING_REWRITES = 6
 
 
 class Approach(NamedTuple):
-    """A vocabulary, the longest path, and whether a list must work from all solvable states or just from the starts."""
+    """How to go about learning. No one approach suits all domains."""
 
     vocabulary: Vocabulary
     depth: int
     all_states: bool
+    """Whether a list must work from all solvable states of an example, or just from its start."""
+    thrift: float
+    """The size that it is worth to save plans the length of an optimal one."""
 
 
 class Round:
@@ -35,7 +39,7 @@ class Round:
         graph = Graph(examples)
         matcher, starts = Matcher(graph, approach.vocabulary), graph.alive if approach.all_states else graph.starts
         self._coverer = Coverer(matcher, starts, approach.depth, np.random.default_rng(rng.getrandbits(64)), budget)
-        self._simplifier, self._rng = Simplifier(matcher, starts, budget), rng
+        self._simplifier, self._rng = Simplifier(matcher, starts, approach.thrift, budget), rng
         self._most_rules = 14 + 2 * len(approach.vocabulary.domain.schemas)
 
     def learn(self, latest: RuleList) -> list[RuleList]:
@@ -50,7 +54,7 @@ class Round:
         yield from self._simplifier.neighbours(clauses)
         for _ in range(_POLISHING_REWRITES):
             other = self._cover(Taste(self._rng.uniform(0.1, 0.5), self._rng.uniform(4, 30)), self._some_of(clauses))
-            if other != clauses and self._simplifier.is_safe(other):
+            if other != clauses and self._simplifier.stretch(other) < math.inf:
                 yield other
 
     def _cover(self, taste: Taste, earlier: RuleList) -> RuleList:

@@ -26,6 +26,7 @@ from relrl.worlds.space import UNSOLVABLE
 _SECOND = 10**9  # of work
 _MISSES = 4
 _WALKS = 20
+_PLENTY = 30
 _IDLE_CAMPAIGNS = 8
 _PROOF_ROOM = 30
 
@@ -37,6 +38,7 @@ class _Lane:
     wide: bool
     all_states: bool
     charged: int
+    thrifts: Iterator[float] = field(default_factory=lambda: itertools.cycle([20, 3]))
     campaign: Campaign | None = None
     grades: Iterator[Grade] = field(default_factory=lambda: iter(()))
 
@@ -84,7 +86,7 @@ class Run:
             while self._problems and (hopeless := self._compete(self._first_examples())):
                 self._problems = [problem for problem in self._problems if problem not in hopeless]
         if self._best and not self._best[0].failures:
-            budget.limit = min(self._work, 1.25 * budget.spent + 2 * _SECOND)
+            budget.limit = min(self._work, 1.25 * budget.spent + 4 * _SECOND)
             with suppress(OutOfWorkError):
                 for grade in self._best[1].polish():
                     self._offer(grade, self._best[1])
@@ -125,7 +127,7 @@ class Run:
         while idle < _IDLE_CAMPAIGNS:
             lane, before = min(lanes, key=lambda lane: lane.charged), budget.spent
             if lane.campaign is None:
-                approach = Approach(self._vocabulary(lane.wide), self._depth, lane.all_states)
+                approach = Approach(self._vocabulary(lane.wide), self._depth, lane.all_states, next(lane.thrifts))
                 lane.campaign = Campaign(self._lab, self._census, judge, approach, self._rng)
                 lane.grades = lane.campaign.run(first_examples)
             if grade := next(lane.grades, None):
@@ -154,6 +156,9 @@ class Run:
         return progressed
 
     def _invent(self) -> list[Problem]:
+        if not self._reversible and len(self._problems) >= _PLENTY:
+            # With dead ends, invented problems are often unsolvable or odd, and many real ones are the better test.
+            return []
         inventor = Inventor(self._lab, self._census, self._problems, self._reversible, self._rng)
         return inventor.invent(max(80, 200 - 2 * len(self._problems)))
 

@@ -26,7 +26,7 @@ class Licence(NamedTuple):
 
 
 # Odd problems ask for rules that the real ones never need, so each licence is used only when the last finds nothing.
-LICENCES = (Licence(False, False, 1), Licence(True, False, 4), Licence(True, True, 4))
+LICENCES = (Licence(False, False, 1), Licence(True, False, 4), Licence(True, True, 4), Licence(True, True, 16))
 
 
 class Shrinker:

@@ -1,93 +1,71 @@
 """Making a complete list shorter and its plans quicker, by small changes that keep it safe."""
 
-import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from relrl.kernels import Flags
+from relrl.learners.rules import variations
 from relrl.learners.rules.budget import Budget
-from relrl.learners.rules.language import EVERYTHING, Clause, Condition, Move, RuleList, Step, is_anchored, list_size
+from relrl.learners.rules.language import RuleList, list_size
 from relrl.learners.rules.questions import Matcher
+from relrl.learners.rules.vocabulary import Vocabulary
 
-_THRIFT = 20
-_SLACK = 2
+_Variation = Callable[[RuleList, int, Vocabulary], Iterator[RuleList]]
+
+_SLACK = 2  # in loss: tiny examples rank plans only roughly
 
 
 class Simplifier:
-    """Minimises a list's size plus a multiple of its mean plan length over the optimum."""
+    """Minimises a list's size plus `thrift` times its stretch: the mean of its longest plans over the optimum."""
 
-    def __init__(self, matcher: Matcher, starts: Flags, budget: Budget) -> None:
-        self._matcher, self._starts, self._budget = matcher, starts, budget
+    def __init__(self, matcher: Matcher, starts: Flags, thrift: float, budget: Budget) -> None:
+        self._matcher, self._starts, self._thrift, self._budget = matcher, starts, thrift, budget
         graph = matcher.graph
         self._states = np.flatnonzero(starts)
         example = graph.example_of[self._states]
-        weights = np.bincount(example)[example] ** -0.5
-        self._weights = weights * _THRIFT / np.sum(weights * graph.optimum[self._states])
-        self._losses: dict[RuleList, float] = {}
+        # Whole weights keep the sums exact, and so the same on every machine.
+        self._weights = np.rint(1000 / np.sqrt(np.bincount(example)[example])).astype(np.int64)
+        self._optimum = int(self._weights @ graph.optimum[self._states])
+        self._stretches: dict[RuleList, float] = {}
+
+    def stretch(self, clauses: RuleList) -> float:
+        """Infinite for a list that is not safe, or not complete."""
+        if clauses not in self._stretches:
+            safe, verdict = self._matcher.check(clauses, self._starts, self._budget, partial=False)
+            steps = int(self._weights @ verdict.steps[self._states]) if safe else math.inf
+            self._stretches[clauses] = steps / self._optimum
+        return self._stretches[clauses]
 
     def loss(self, clauses: RuleList) -> float:
-        if clauses not in self._losses:
-            safe, verdict = self._matcher.check(clauses, self._starts, self._budget, partial=False)
-            waste = float(np.sum(self._weights * verdict.steps[self._states])) if safe else math.inf
-            self._losses[clauses] = round(list_size(clauses) + waste, 6)
-        return self._losses[clauses]
-
-    def is_safe(self, clauses: RuleList) -> bool:
-        return self.loss(clauses) < math.inf
-
-    def neighbours(self, clauses: RuleList) -> list[RuleList]:
-        """The safe lists that are one change away and may act otherwise, best first."""
-        changes = (self._changes(clauses, index, far) for index in range(len(clauses)) for far in (False, True))
-        distinct = {self.loss(other): other for other in itertools.chain(*changes)}
-        return [distinct[loss] for loss in sorted(distinct) if loss < self.loss(clauses) + _SLACK]
+        return round(list_size(clauses) + self._thrift * self.stretch(clauses), 6)
 
     def simplify(self, clauses: RuleList) -> RuleList:
-        """Cheap changes are tried until none helps, then those that also reorder the list."""
-        reordering = False
+        """Cheap changes are tried until none helps, and then those that reorder the list."""
         while True:
-            before = clauses
-            for index in reversed(range(len(clauses))):
-                changes = self._changes(clauses, index, reordering) if index < len(clauses) else ()
-                clauses = next((other for other in changes if self.loss(other) < self.loss(clauses)), clauses)
-            if reordering and clauses == before:
+            for variation in (variations.simpler_in_place, variations.reordered):
+                if (better := self._improve(clauses, variation)) != clauses:
+                    clauses = better
+                    break
+            else:
                 return clauses
-            reordering = clauses == before
 
-    def _changes(self, clauses: RuleList, index: int, reordering: bool) -> Iterator[RuleList]:
-        clause, rest = clauses[index], clauses[:index] + clauses[index + 1 :]
-        if not reordering:
-            yield rest
-            yield from (_inserted(rest, index, simpler) for simpler in self._simpler(clause))
-            return
-        for variant in [*self._simpler(clause), clause]:
-            yield from (_inserted(rest, place, variant) for place in range(len(clauses)) if place != index)
-        for place, other in enumerate(rest):
-            if other.schema == clause.schema:
-                yield _inserted(rest[:place] + rest[place + 1 :], index, other)
+    def neighbours(self, clauses: RuleList) -> list[RuleList]:
+        """Safe lists, one change away, that may do better on large problems. The most promising come first."""
+        vocabulary, found = self._matcher.vocabulary, {}
+        for index in range(len(clauses)):
+            for other in variations.stricter(clauses, index, vocabulary):
+                if self.stretch(other) < self.stretch(clauses):
+                    found[self.loss(other)] = other
+            for variation in (variations.reordered, variations.simpler_in_place):
+                found |= {self.loss(other): other for other in variation(clauses, index, vocabulary)}
+        near = [other for loss, other in found.items() if loss < self.loss(clauses) + _SLACK]
+        return sorted(near, key=lambda other: (self.stretch(other), self.loss(other)))
 
-    def _simpler(self, clause: Clause) -> Iterator[Clause]:
-        for index, condition in enumerate(clause.conditions):
-            others = clause.conditions[:index] + clause.conditions[index + 1 :]
-            yield clause.with_conditions(*others)
-            yield from (clause.with_conditions(*others, shorter) for shorter in self._shorter(condition))
-
-    def _shorter(self, condition: Condition) -> Iterator[Condition]:
-        """The condition without one filter, or without the start of its path."""
-        path = condition.path
-        for index, step in enumerate(path):
-            shorter = []
-            if step.move in (Move.KEEP, Move.DROP):
-                shorter.append(path[:index] + path[index + 1 :])
-            elif step.move == Move.FOLLOW and condition.form.origin == EVERYTHING:
-                shorter.append(path[index:])
-            for option in shorter:
-                if option and option[0].move == Move.FOLLOW and condition.form.origin == EVERYTHING:
-                    option = (Step(Move.KEEP, self._matcher.vocabulary.range_of(option[0].feature)), *option[1:])
-                if is_anchored(option) and option[0].move != Move.REPEAT:
-                    yield condition._replace(path=option)
-
-
-def _inserted(clauses: RuleList, place: int, clause: Clause) -> RuleList:
-    return (*clauses[:place], clause, *clauses[place:])
+    def _improve(self, clauses: RuleList, variation: _Variation) -> RuleList:
+        """One pass from the last clause to the first, which takes the first change to each that helps."""
+        for index in reversed(range(len(clauses))):
+            loss, others = self.loss(clauses), variation(clauses, index, self._matcher.vocabulary)
+            clauses = next((other for other in others if self.loss(other) < loss), clauses)
+        return clauses

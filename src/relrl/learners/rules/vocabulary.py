@@ -49,15 +49,13 @@ class Vocabulary:
             for kind in (UNACHIEVED, UNWANTED)
         )
         background = Background(domain, given, sorts, census)
-        invented = [*background.towers(goals), *(background.needs(goals) if wide else ())]
+        invented = [*background.towers(goals), *background.summits(), *(background.needs(goals) if wide else ())]
         self.routes = background.routes()
         self.background, self.taken = tuple(background.rules), background.taken
         sorts.add(self.background)
 
         kinds = [(UNACHIEVED, goals), (GOAL, goals), (UNWANTED, forbidden), (GOAL_NOT, forbidden)]
-        self.types_of = {
-            key: types for key in signature.keys if NUMBER not in (types := signature.predicates[key[0]])
-        }
+        self.types_of = {key: types for key in signature.keys if NUMBER not in (types := signature.predicates[key[0]])}
         for kind, keys in kinds:
             self.types_of |= {(signature.companion(kind, name), n): signature.predicates[name] for name, n in keys}
         inlined = Definitions(given).inlined
