@@ -3,6 +3,8 @@
 import functools
 import hashlib
 import os
+import re
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,8 @@ from numba.core import caching
 
 PACKAGE = Path(__file__).parent.parent
 
+_DECORATOR = re.compile(rb"^@(kernel|inner|inline)\b", re.MULTILINE)
+
 
 @functools.cache
 def kernel_sources() -> dict[Path, bytes]:
@@ -20,17 +24,31 @@ def kernel_sources() -> dict[Path, bytes]:
     return {
         path: source
         for path, source in sources.items()
-        if path.name == "layout.py" or path.parent.name == "kernels" or b"\n@kernel\n" in source or b"\n@in" in source
+        if path.name == "layout.py" or path.parent.name == "kernels" or _DECORATOR.search(source)
     }
 
 
 @functools.cache
 def folder() -> Path:
     """It is named after all the sources, as Numba would go on running a caller's old copy of a changed callee."""
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    digest = hashlib.sha256(f"{sys.implementation.cache_tag} {numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for source in kernel_sources().values():
         digest.update(source)
     return Path(os.environ.get("RELRL_CACHE_DIR") or platformdirs.user_cache_dir("relrl"), digest.hexdigest()[:16])
+
+
+def is_complete() -> bool:
+    """Whether every kernel has been saved."""
+    return os.access(folder() / "complete", os.F_OK)
+
+
+def mark_complete() -> None:
+    """Record that every kernel has been saved, unless one could not be."""
+    try:
+        if not KernelCache.failure:
+            (folder() / "complete").touch()
+    except OSError as error:
+        KernelCache.failure = error
 
 
 class _Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
@@ -55,7 +73,7 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # The base class first imports the whole compiler, which is half the start-up time of a command.
-        return self._load_overload(signature, context) if folder().is_dir() else None
+        return self._load_overload(signature, context) if os.access(folder(), os.R_OK | os.X_OK) else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         try:

@@ -47,7 +47,7 @@ class Entry(_Typed):
     def compile(self, signature: Any) -> Any:
         cpu, wall = time.process_time() - Entry.cpu_seconds, time.perf_counter() - Entry.wall_seconds
         try:
-            if not Entry._compiling_all and not (cache.folder() / "complete").exists():
+            if not Entry._compiling_all and not cache.is_complete():
                 Entry._compile_all()
             if not self.overloads:
                 super().compile(self.argument_types)
@@ -65,10 +65,10 @@ class Entry(_Typed):
             importlib.import_module(".".join(path.relative_to(cache.PACKAGE.parent).with_suffix("").parts))
         for entry in Entry._all:
             entry.compile(None)
+        cache.mark_complete()
         if cache.KernelCache.failure:
-            _log.warning("They could not be kept (%s). Set RELRL_CACHE_DIR to a folder.", cache.KernelCache.failure)
-        else:
-            (cache.folder() / "complete").touch()
+            advice = "Set RELRL_CACHE_DIR to a folder that you can write to."
+            _log.warning("They could not be kept (%s). %s", cache.KernelCache.failure, advice)
 
 
 class Helper(_Typed):
