@@ -23,14 +23,18 @@ from relrl.logic.terms import (
     variables,
 )
 
-_HIDDEN = "#"
+
+class _Hidden(Var):
+    """A variable that rewriting brought in. Aggregates do not count its bindings."""
+
+    __slots__ = ()
 
 
 class UnsafeError(InputError):
     """A variable that nothing binds."""
 
     def __init__(self, variable: Var) -> None:
-        name = "_" if variable.name.startswith("_") else variable.name.partition(_HIDDEN)[0]
+        name = "_" if variable.name.startswith("_") else variable.name.partition("#")[0]
         super().__init__(f"nothing binds the variable {name}. It must occur in a positive literal.")
 
 
@@ -40,9 +44,11 @@ class Normalizer:
     def __init__(self, inlined: Mapping[Predicate, Sequence[Rule]]) -> None:
         self._inlined = inlined
         self._counter = itertools.count()
+        self._calls = 0
 
     def conjunctions(self, body: Body, wanted: Collection[Var], given: Collection[Var] = ()) -> list[Body]:
         """Conjunctions that together have the body's solutions. Each binds `wanted`, if called with `given` bound."""
+        self._calls = 0
         alternatives = self._alternatives(body, set(wanted), set(given))
         for conjunction in alternatives:
             _require(wanted, bound_by(conjunction, given))
@@ -82,12 +88,16 @@ class Normalizer:
         return tuple(flat)
 
     def _call(self, call: Term, rule: Rule) -> Body:
+        # Rules that each call the next one twice double at every step.
+        self._calls += 1
+        if self._calls > (most := 4 * limits.ALTERNATIVES):
+            raise InputError(f"it makes more than {most} calls to rules that need their arguments bound.")
         renaming = {variable: self._hidden(variable.name) for variable in variables(rule.head, rule.body)}
         head, body = substitute((rule.head, rule.body), renaming)
         return (*(Compare("=", given, taken) for given, taken in zip(call.args, head.args, strict=True)), *body)
 
     def _hidden(self, name: str = "_") -> Var:
-        return Var(f"{name}{_HIDDEN}{next(self._counter)}")
+        return _Hidden(f"{name}##{next(self._counter)}")
 
     def _finish(self, literals: Body, given: set[Var]) -> Body:
         bound = bound_by(literals, given)
@@ -101,7 +111,9 @@ class Normalizer:
             case Not(body):
                 return Not((Or(tuple(self._alternatives(body, set(), bound))),))
             case Aggregate(function, expression, body, result):
-                _require({result} & set(variables(body)), ())
+                # In an inlined rule, the aggregate's own variables were hidden with all the others.
+                own = {variable: Var(variable.name) for variable in variables(body) if variable not in bound}
+                expression, body = substitute((expression, body), own)
                 alternatives = self._alternatives(body, set(variables(body, expression)), bound)
                 for conjunction in alternatives:
                     _require(variables(expression), bound_by(conjunction, bound))
@@ -111,7 +123,7 @@ class Normalizer:
 
 def is_hidden(variable: Var) -> bool:
     """Whether rewriting brought the variable in."""
-    return _HIDDEN in variable.name
+    return isinstance(variable, _Hidden)
 
 
 def scope_of(conjunction: Body) -> tuple[Var, ...]:

@@ -12,9 +12,8 @@ OPERATORS = (
     *[(name, 2) for name in ("<", "=<", "=:=", "=\\=", "+", "-", "*", "/", "//", "mod", "**", "min", "max")],
     *[(name, 1) for name in ("+", "-", "abs", "sqrt", "exp", "log", "floor", "ceiling")],
 )
-_LESS, _AT_MOST, _EQUAL, _UNEQUAL, _ADD, _SUBTRACT, _MULTIPLY, _DIVIDE, _QUOTIENT, _MODULO, _POWER, _MIN, _MAX = range(
-    13
-)
+_LESS, _AT_MOST, _EQUAL, _UNEQUAL = range(4)
+_ADD, _SUBTRACT, _MULTIPLY, _DIVIDE, _QUOTIENT, _MODULO, _POWER, _MIN, _MAX = range(4, 13)
 _SAME, _NEGATE, _ABS, _SQRT, _EXP, _LOG, _FLOOR, _CEILING = range(13, 21)
 
 SMALLEST = float(np.finfo(np.float64).smallest_normal)
@@ -31,7 +30,17 @@ def to_value(number: float) -> int:
     """The value that stands for a number; UNBOUND unless it is finite."""
     if not abs(number) < math.inf:
         return at.UNBOUND
-    return at.ZERO if abs(number) < SMALLEST else np.float64(number).view(np.int64)
+    return at.ZERO if abs(number) < SMALLEST else int(np.float64(number).view(np.int64))
+
+
+@inline
+def add_exactly(total: float, remainder: float, summand: float) -> tuple[float, float]:
+    """Add to a sum that is kept in two doubles, so that it does not depend on the order of its terms (Dekker 1971)."""
+    rounded = total + summand
+    part = rounded - total
+    remainder += (total - (rounded - part)) + (summand - part)
+    total = rounded + remainder
+    return total, remainder - (total - rounded)
 
 
 @inner

@@ -54,7 +54,8 @@ class Query:
     address: int
     head: list[int]
     uses: list[Use] = field(default_factory=list)
-    computes: bool = False
+    numeric_rule: Rule | None = None
+    """A rule that can make numbers which are in no fact."""
 
 
 class _Place(NamedTuple):
@@ -123,7 +124,8 @@ class Assembler:
         fields = {at.COUNTED: self._private_pattern(head), at.DISTINCT: distinct and repeats}
         query = Query(self._literal(at.QUERY, head, fields, self.symbols.tag(*predicate, space)), head)
         for rule, conjunction in clauses or [Clause(Rule(Term(predicate[0])), _FALSE)]:
-            body, registers = self._body(query.address), {}
+            registers: Registers = {}
+            body = self._body(query.address)
             place = _Place(query, rule, body, registers, body, registers, (True,))
             with blaming(rule):
                 for argument, register in zip(rule.head.args, head, strict=False):
@@ -155,7 +157,7 @@ class Assembler:
 
     def _body(self, owner: int) -> int:
         """Put an empty body at the end of the owner's ring."""
-        body = self.record(at.TOP + 1, {at.OWNER: owner})
+        body = self.record(at.DOUBT + 1, {at.OWNER: owner})
         first = last = self.words[owner + at.BODIES] = self.words[owner + at.BODIES] or body
         for _ in range(self.words[owner + at.BODY_COUNT] - 1):
             last = self.words[last + at.SIBLING]
@@ -217,6 +219,7 @@ class Assembler:
         elif operator == "is":
             operation = right if isinstance(right, Term) else Term("+", right)
             self._operation(place, operation, self.register(left, place.registers))
+            place.query.numeric_rule = place.rule
         else:
             test = Term(_MIRRORED[operator], right, left) if operator in _MIRRORED else Term(operator, left, right)
             self._operation(place, test, self.register(1, place.registers))
@@ -232,7 +235,7 @@ class Assembler:
             for operand in operation.args
         ]
         literal = self._add(place, at.COMPUTE, [operands[0], operands[-1], result], OPERATORS.index(operator))
-        self.sources[literal], place.query.computes = place.rule, True
+        self.sources[literal] = place.rule
         return result
 
     def _aggregate(self, place: _Place, aggregate: Aggregate, branches: Sequence[Body]) -> None:
@@ -245,6 +248,8 @@ class Assembler:
         self.words[literal + at.COUNTED] = self._private_pattern(list(counted.values()))
         self.words[literal + at.DISTINCT] = len(branches) > 1 or len(own) > len(counted)
         self.words[literal + at.SUMMAND], self.sources[literal] = shared[summand], place.rule
+        if aggregate.function == "sum":
+            place.query.numeric_rule = place.rule
         value = Compare("is" if isinstance(aggregate.expression, Term) else "=", summand, aggregate.expression)
         self._nest(place._replace(helps=(True, False)), literal, [(*branch, value) for branch in branches], shared)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from relrl.kernels import BitMatrix, Indices, Words, inline, kernel
 from relrl.logic.engine import layout as at
-from relrl.logic.engine.derive import refresh
+from relrl.logic.engine.derive import make_changes, refresh
 from relrl.logic.engine.machine import advance, begin
 from relrl.logic.engine.store import arity, begin_changes, commit_changes, intern, next_atom, stage
 
@@ -22,7 +22,8 @@ def intern_all(code: Words, heap: Words, keys: Words, atoms: Indices) -> int:
 
 @kernel
 def change(code: Words, heap: Words, deleted: Indices, added: Indices) -> None:
-    """Delete some atoms and add others. It takes effect at the next refresh, and there must be none due."""
+    """Delete some atoms and add others. It takes effect at the next refresh."""
+    make_changes(code, heap)
     begin_changes(heap)
     for atom in added:
         stage(heap, atom, 1)
@@ -98,7 +99,6 @@ def keys_of(code: Words, heap: Words, atoms: Indices, out: Words) -> int:
 @kernel
 def columns(code: Words, heap: Words, queries: Indices, atoms: Indices, starts: Indices, out: BitMatrix) -> None:
     """Set bit e of row q if query q holds when the atoms `atoms[starts[e]:starts[e + 1]]` are added to the state."""
-    refresh(code, heap)
     previous = atoms
     for example in range(len(starts) - 1):
         current = atoms[starts[example] : starts[example + 1]]

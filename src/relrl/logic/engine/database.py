@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from relrl.logic.engine.machine import UndefinedArithmeticError
 from relrl.logic.engine.program import Program
 from relrl.logic.engine.store import HeapFullError, grown, new_heap
 from relrl.logic.strata import blaming
-from relrl.logic.terms import Predicate, Term
+from relrl.logic.terms import Predicate, Term, Value
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -25,6 +25,7 @@ _Array = TypeVar("_Array", Words, Indices)
 
 _NO_ATOMS = np.empty(0, np.int32)
 _NO_KEYS = np.empty(0, np.int64)
+_ENDLESS = "it derives new numbers, probably without end. Give them a bound, such as N < 100."
 
 
 class Database:
@@ -53,7 +54,6 @@ class Database:
 
     def run(self, function: Callable[Concatenate[Words, Words, _P], _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
         """Call a kernel on the code and the heap. It is called again if the heap must grow, so it must be safe to."""
-        doubted = None
         while True:
             try:
                 if len(self.code) != len(self.program.words):
@@ -64,14 +64,12 @@ class Database:
                 self.code = _NO_KEYS
                 self._grow()
             except UndefinedArithmeticError:
-                # The state may have been halfway through a change, so it counts only if a fresh derivation agrees.
                 code, self.code = self.code, _NO_KEYS
-                if doubted == self.heap[at.FINGERPRINT]:
-                    self._blame(self._describe_operation(code))
-                doubted = self.heap[at.FINGERPRINT]
+                literal, *operands = code[self.heap[at.CULPRIT] + at.FAULT :][:3].tolist()
+                self._blame(literal, _describe_operation([self.symbols.value(word) for word in operands]))
             except EndlessDerivationError:
                 self.code = _NO_KEYS
-                self._blame(f"it derives more than {limits.RECURSIVE_NUMERIC_FACTS:,} facts, probably without end.")
+                self._blame(int(self.heap[at.CULPRIT]), _ENDLESS)
 
     def atoms(self, facts: Iterable[tuple[Any, ...]], space: Hashable = None) -> Indices:
         """The addresses of ground atoms, true or not. They stay valid for as long as this database does."""
@@ -86,16 +84,14 @@ class Database:
 
     def update(self, added: Iterable[tuple[Any, ...]] = (), deleted: Iterable[tuple[Any, ...]] = ()) -> None:
         """Delete some stored facts, then add others."""
-        added = list(added)
-        for fact in added:
+        added, deleted = list(added), list(deleted)
+        for fact in added + deleted:
             if (fact[0], len(fact) - 1) in self.program.derived:
                 raise InputError(f"{Term(*fact)} cannot be a fact, because rules define '{fact[0]}'.")
         self.change(self.atoms(deleted), self.atoms(added))
 
     def change(self, deleted: Indices, added: Indices) -> None:
         """Delete some atoms, then add others."""
-        if self.heap[at.PENDING]:
-            self.run(refresh)
         self.run(calls.change, deleted, added)
 
     def solutions(self, query: Query, *, given: int = 0, most: int = -1) -> list[Term]:
@@ -124,7 +120,12 @@ class Database:
         starts = np.cumsum([0, *map(len, examples)], dtype=np.int32)
         addresses = np.array([query.address for query in queries], np.int32)
         out = np.zeros((len(queries), (len(examples) + 63) // 64), np.uint64)
-        self.run(calls.columns, addresses, np.concatenate([_NO_ATOMS, *examples]), starts, out)
+        atoms = np.concatenate([_NO_ATOMS, *examples])
+        try:
+            self.run(calls.columns, addresses, atoms, starts, out)
+        except InputError:
+            self.change(atoms, _NO_ATOMS)
+            raise
         return out
 
     def read_atoms(self, function: Callable[..., int], *args: Any) -> Indices:
@@ -150,18 +151,13 @@ class Database:
             raise InputError(f"the facts and what rules derive from them need over {limits.DATABASE_BYTES >> 30} GB.")
         self.heap = grown(self.heap)
 
-    def _describe_operation(self, code: Words) -> str:
-        literal = self.heap[at.CULPRIT]
-        if code[literal + at.KIND] == at.AGGREGATE:
-            registers = [code[literal + at.SUMMAND]]
-        else:
-            registers = list(code[literal + at.PATTERN + 4 :][:2])
-        operands = [self.symbols.value(int(code[register])) for register in dict.fromkeys(registers)]
-        names = [operand for operand in operands if not isinstance(operand, int | float)]
-        if names:
-            return f"arithmetic on '{names[0]}', which is not a number."
-        return f"arithmetic on {' and '.join(map(str, operands))} has no finite result."
-
-    def _blame(self, cause: str) -> None:
-        with blaming(self.program.sources[int(self.heap[at.CULPRIT])]):
+    def _blame(self, record: int, cause: str) -> NoReturn:
+        with blaming(self.program.sources[record]):
             raise InputError(cause) from None
+
+
+def _describe_operation(operands: list[Value]) -> str:
+    if names := [operand for operand in operands if not isinstance(operand, int | float)]:
+        return f"arithmetic on '{names[0]}', which is not a number."
+    numbers = " and ".join(f"{operand:.15g}" for operand in dict.fromkeys(operands))
+    return f"arithmetic on {numbers} has no finite result."

@@ -31,7 +31,7 @@ RANDOM = 9  # the state of the random number generator
 STAGED = 10  # the changes being gathered
 STAGE_STAMP = 11
 PENDING = 12  # the changes that the next refresh makes
-CULPRIT = 13  # the code record that caused an error
+CULPRIT = 13  # the query or the stratum that met an error
 SCRATCH = 14  # three words for a short key
 HEADER = 17
 
@@ -78,20 +78,28 @@ CURSOR = 15  # the next atom, or the current body
 LEFT = 16  # how many atoms or bodies are still to try
 STAMP = 17
 TOTAL = 18  # the result so far
-PATTERN = 19
+REMAINDER = 19  # what rounding has left out of a sum
+FAULT = 20  # three words: a literal, this one or one inside it, whose arithmetic had no result, and its two operands
+PATTERN = 23
 
 # Kinds of literal. From COMPUTE on, the last register is a result.
 ATOM, ABSENT, EQUAL, DIFFERENT, NOT, QUERY, COMPUTE, DISTANCE, AGGREGATE = range(9)
 COUNT_OF, SUM_OF, MIN_OF, MAX_OF = range(4)
 
-# A body: a list of literals, and the top of the stack of those that are active.
-OWNER, LITERALS, TOP = 1, 2, 3
+# A body: a list of literals, the top of the stack of those that are active, and the first of them with a FAULT.
+OWNER, LITERALS, TOP, DOUBT = range(1, 5)
 
 # A relation. RULES is the query that defines it, if it is derived.
 RELATION_TAG, ADDRESS, TRIGGERS, STRATUM, RULES = range(1, 6)
 
-# A stratum, with its queue of suspects: the atoms whose truth may have changed.
-MEMBERS, RECURSIVE, LIMIT, DIRTY, FIRST_SUSPECT, LAST_SUSPECT = range(1, 7)
+# A stratum, with its queue of suspects: the atoms whose truth may have changed. A suspect is WANTED once it is proven.
+MEMBERS, RECURSIVE, FIRST_SUSPECT, LAST_SUSPECT = range(1, 5)
+LIMIT = 5  # the most facts that a member may have, or 0 if they cannot be endless
+DIRTY = 6  # whether it must be derived anew
+DOUBTED = 7  # whether a rule has met arithmetic without a result since the last repair
+PROVING = 8  # whether all that its rules read is true, so that the heads which they give are too
+DERIVATIONS = 9  # how many heads its rules have proven in this repair
+STRATUM_SIZE = 10
 MEMBER = 1
 
 # A trigger: while an atom's truth is WHEN, bind it to the REGISTERS that are not 0, and suspect each head that BODY

@@ -3,11 +3,14 @@
 It is a backtracking join with no fixed plan: at each step it takes the literal with the fewest matches under the
 current bindings. So a body's order does not matter, and one query serves whichever variables are bound. On failure it
 jumps back to the latest literal that had a part in it, so independent parts of a body are never multiplied out.
+
+Arithmetic without a result is neither true nor false, as in Kleene's logic. The search goes on, and it is an error
+only if no other literal rules those bindings out. So a guard works wherever it stands.
 """
 
 from relrl.kernels import Words, inline, inner
 from relrl.logic.engine import layout as at
-from relrl.logic.engine.arithmetic import compute, to_number, to_value
+from relrl.logic.engine.arithmetic import add_exactly, compute, to_number, to_value
 from relrl.logic.engine.distance import distance
 from relrl.logic.engine.store import argument, arity, bucket_key, find, intern, link_offset, random_below, tick
 
@@ -16,7 +19,7 @@ _FREE, _NESTED, _FAULTY, _NOT_READY = 0, 3, 1 << 61, 1 << 62
 
 
 class UndefinedArithmeticError(Exception):
-    """Arithmetic on a symbol, or without a finite result, in the literal at `heap[CULPRIT]`."""
+    """Arithmetic on a symbol, or without a finite result: the FAULT of the query at `heap[CULPRIT]`."""
 
 
 @inline
@@ -51,9 +54,19 @@ def pass_over_bodies(code: Words, heap: Words, query: int) -> None:
         code[query + at.CURSOR] = code[code[query + at.CURSOR] + at.SIBLING]
 
 
-@inner
+@inline
 def advance(code: Words, heap: Words, query: int, shuffled: bool) -> bool:
     """Find a query's next solution and fill its pattern with it. If `shuffled`, any solution may come first."""
+    found = search(code, heap, query, shuffled)
+    if not found and code[query + at.FAULT]:
+        heap[at.CULPRIT] = query
+        raise UndefinedArithmeticError
+    return found
+
+
+@inner
+def search(code: Words, heap: Words, query: int, shuffled: bool) -> bool:
+    """As `advance`, but arithmetic without a result only leaves a FAULT on the query."""
     body = code[query + at.CURSOR]
     forward = not code[query + at.ACTIVE]
     conflict = 0 if forward else _binders(code, code[query + at.COUNTED])
@@ -70,6 +83,8 @@ def advance(code: Words, heap: Words, query: int, shuffled: bool) -> bool:
                 forward = _first(code, heap, literal, shuffled and owner == query)
                 if not forward:
                     conflict = _pop(code, body)
+            elif code[body + at.DOUBT]:
+                forward, conflict = False, _pass_fault_up(code, body)
             elif code[owner + at.KIND] == at.NOT:
                 _unwind(code, body)
                 body = code[owner + at.PARENT]
@@ -79,7 +94,7 @@ def advance(code: Words, heap: Words, query: int, shuffled: bool) -> bool:
                     if owner == query:
                         fill(code, query + at.PATTERN)
                         return True
-                    _accumulate(code, heap, owner)
+                    _accumulate(code, owner)
                 forward, conflict = False, _binders(code, code[owner + at.COUNTED])
         elif code[body + at.TOP]:
             literal = code[body + at.TOP]
@@ -97,7 +112,7 @@ def advance(code: Words, heap: Words, query: int, shuffled: bool) -> bool:
             return False
         else:
             body = code[owner + at.PARENT]
-            forward = code[owner + at.KIND] == at.NOT or _give(code, owner, code[owner + at.TOTAL])
+            forward = _conclude(code, owner)
             if not forward:
                 conflict = _pop(code, body)
 
@@ -107,7 +122,7 @@ def _open(code: Words, heap: Words, owner: int) -> int:
     """Start on the bodies of a query, a negation or an aggregate, and return the first."""
     code[owner + at.CURSOR], code[owner + at.LEFT] = code[owner + at.BODIES], code[owner + at.BODY_COUNT]
     code[owner + at.TOTAL] = at.ZERO if code[owner + at.OPERAND] <= at.SUM_OF else at.UNBOUND
-    code[owner + at.STAMP] = tick(heap)
+    code[owner + at.STAMP], code[owner + at.REMAINDER], code[owner + at.FAULT] = tick(heap), at.ZERO, 0
     return code[owner + at.CURSOR]
 
 
@@ -190,9 +205,10 @@ def _first(code: Words, heap: Words, literal: int, shuffled: bool) -> bool:
         steps = distance(code, heap, plan, code[register(code, pattern, 0)])
         return steps >= 0 and _give(code, literal, to_value(float(steps)))
     if kind == at.COMPUTE:
+        code[literal + at.FAULT] = 0
         if not code[literal + at.TOTAL]:
-            _fault(heap, literal)
-        return _give(code, literal, code[literal + at.TOTAL])
+            _fault(code, literal, literal, code[register(code, pattern, 0)], code[register(code, pattern, 1)])
+        return _conclude(code, literal)
     left, right = register(code, pattern, 0), register(code, pattern, 1)
     if kind == at.DIFFERENT:
         return code[left] != code[right]
@@ -234,6 +250,16 @@ def _give(code: Words, literal: int, value: int) -> bool:
 
 
 @inline
+def _conclude(code: Words, literal: int) -> bool:
+    """Whether to go on from an operation, or from a negation or an aggregate whose bodies have no more solutions."""
+    if code[literal + at.FAULT]:
+        body = code[literal + at.PARENT]
+        code[body + at.DOUBT] = code[body + at.DOUBT] or literal
+        return True
+    return code[literal + at.KIND] == at.NOT or _give(code, literal, code[literal + at.TOTAL])
+
+
+@inline
 def _is_new(code: Words, heap: Words, owner: int) -> bool:
     if not code[owner + at.DISTINCT]:
         return True
@@ -244,22 +270,34 @@ def _is_new(code: Words, heap: Words, owner: int) -> bool:
 
 
 @inner
-def _accumulate(code: Words, heap: Words, aggregate: int) -> None:
-    function, summand = code[aggregate + at.OPERAND], to_number(code[code[aggregate + at.SUMMAND]])
-    total = to_number(code[aggregate + at.TOTAL])
+def _accumulate(code: Words, aggregate: int) -> None:
+    function, value = code[aggregate + at.OPERAND], code[code[aggregate + at.SUMMAND]]
+    total, summand = to_number(code[aggregate + at.TOTAL]), to_number(value)
     if function <= at.SUM_OF:
-        total += summand
+        total, remainder = add_exactly(total, to_number(code[aggregate + at.REMAINDER]), summand)
+        code[aggregate + at.REMAINDER] = to_value(remainder)
     elif not (total <= summand if function == at.MIN_OF else total >= summand):
         total = summand
     code[aggregate + at.TOTAL] = to_value(total)
     if not code[aggregate + at.TOTAL]:
-        _fault(heap, aggregate)
+        _fault(code, aggregate, aggregate, value, value)
 
 
 @inline
-def _fault(heap: Words, literal: int) -> None:
-    heap[at.CULPRIT] = literal
-    raise UndefinedArithmeticError
+def _fault(code: Words, literal: int, culprit: int, left: int, right: int) -> None:
+    """Give a literal a fault, unless it has one."""
+    fault = literal + at.FAULT
+    if not code[fault]:
+        code[fault], code[fault + 1], code[fault + 2] = culprit, left, right
+
+
+@inline
+def _pass_fault_up(code: Words, body: int) -> int:
+    """Hand the fault that nothing in a body has ruled out to its owner, and return the conflict set that undoes it."""
+    literal = code[body + at.DOUBT]
+    fault = literal + at.FAULT
+    _fault(code, code[body + at.OWNER], code[fault], code[fault + 1], code[fault + 2])
+    return code[literal + at.BIT]
 
 
 @inline
@@ -285,6 +323,8 @@ def _pop(code: Words, body: int) -> int:
     """Undo a body's latest literal, and return its conflict set."""
     literal = code[body + at.TOP]
     code[body + at.TOP], code[literal + at.ACTIVE] = code[literal + at.BELOW], 0
+    if code[body + at.DOUBT] == literal:
+        code[body + at.DOUBT] = 0
     for position in range(arity(code, literal + at.PATTERN)):
         variable = register(code, literal + at.PATTERN, position)
         if code[variable + at.BINDER] == literal:

@@ -46,11 +46,12 @@ class Program(Assembler):
 
     def require(self, predicates: Iterable[Predicate]) -> None:
         """Have derived predicates, and all that they depend on, kept up to date."""
-        needed, pending = set(), list(predicates)
+        needed: set[Predicate] = set()
+        pending = list(predicates)
         while pending:
-            if stratum := self._waiting.pop(key := pending.pop(), None):
-                needed.add(key)
-                pending += [predicate for clause in stratum.clauses[key] for predicate, _ in uses(clause.body)]
+            if (key := pending.pop()) in self._waiting and key not in needed:
+                needed.update(clauses := self._waiting[key].clauses)
+                pending += [read for parts in clauses.values() for clause in parts for read, _ in uses(clause.body)]
         for stratum in self.definitions.strata if needed else ():
             if needed.intersection(stratum.clauses):
                 self._add_stratum(stratum)
@@ -63,11 +64,13 @@ class Program(Assembler):
         return self._image
 
     def _add_stratum(self, stratum: Stratum) -> None:
-        fields = {at.RECURSIVE: int(stratum.recursive), at.LIMIT: limits.DATABASE_BYTES, at.DIRTY: 1}
-        record = self.words[self._end_of_strata] = self.record(at.LAST_SUSPECT + 1, fields)
-        self._end_of_strata = record + at.SIBLING
-        for predicate, clauses in stratum.clauses.items():
-            relation, query = self.relation(predicate), self.query(predicate, clauses, None, distinct=False)
+        # Assembling may refuse a rule, so it comes before anything is linked in.
+        queries = {key: self.query(key, clauses, None, distinct=False) for key, clauses in stratum.clauses.items()}
+        record = self.record(at.STRATUM_SIZE, {at.RECURSIVE: int(stratum.recursive), at.DIRTY: 1})
+        self.words[self._end_of_strata], self._end_of_strata = record, record + at.SIBLING
+        for predicate, query in queries.items():
+            del self._waiting[predicate]
+            relation = self.relation(predicate)
             self.words[relation + at.STRATUM], self.words[relation + at.RULES] = record, query.address
             self.prepend(record + at.MEMBERS, self.emit(0, relation))
             for use in query.uses:
@@ -75,7 +78,5 @@ class Program(Assembler):
                 body = use.body if use.narrows or use.predicate in stratum.clauses else 0
                 trigger = self.emit(0, relation, body, use.helps, *use.registers)
                 self.prepend(self.relation(use.predicate) + at.TRIGGERS, trigger)
-            if stratum.recursive and query.computes:
-                self.words[record + at.LIMIT] = limits.RECURSIVE_NUMERIC_FACTS
-            if clauses:
-                self.sources[relation] = clauses[-1].rule
+            if stratum.recursive and query.numeric_rule:
+                self.words[record + at.LIMIT], self.sources[record] = limits.RECURSIVE_NUMERIC_FACTS, query.numeric_rule

@@ -1,8 +1,8 @@
 """Python values to words and back."""
 
+import math
 import struct
 from collections.abc import Hashable, Iterable, Iterator
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ class Symbols(dict[Any, int]):
             self._values.append(value)
         elif isinstance(value, tuple) and value and isinstance(value[0], str):
             self._values.append(Term(*value))
-        elif isinstance(value, Real) and abs(float(value)) < np.inf:
+        elif _is_finite(value):
             return at.ZERO if abs(float(value)) < SMALLEST else struct.unpack("q", struct.pack("d", value))[0]
         else:
             raise InputError(f"{value!r} is not a name, a finite number or a term.")
@@ -66,3 +66,10 @@ class Symbols(dict[Any, int]):
             end = start + 1 + (words[start] & at.ARITY_MASK)
             yield Term(self._names[words[start] >> at.PREDICATE_SHIFT], *map(self.value, words[start + 1 : end]))
             start = end
+
+
+def _is_finite(value: Any) -> bool:
+    try:
+        return math.isfinite(value)
+    except (TypeError, OverflowError):
+        return False
