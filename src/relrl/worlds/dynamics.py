@@ -30,14 +30,18 @@ class Encoder:
 
     def __call__(self, problem: Problem) -> Encoded:
         if problem not in self._known:
-            # Ties go to the fact added last. Ordering by declaration makes that independent of names and fact order.
-            place = {name: -index for index, name in enumerate(problem.objects)}.get
             facts = [*problem.facts, *problem.numbers, *type_facts(self.signature, problem)]
             facts += goal_facts(self.signature, problem.goal)
-            predicates = self.signature.names
-            facts.sort(key=lambda fact: (predicates[fact[0]], *map(place, fact[1:], fact[1:])))
+            self._sort(facts, problem)
             self._known[problem] = Encoded(self.symbols.encode(facts), goal_test(self.signature, problem.goal))
         return self._known[problem]
+
+    def _sort(self, facts: list[Term], problem: Problem) -> None:
+        """Ties go to the fact added last. Ordering by declaration makes that independent of names and fact order."""
+        others = {argument for fact in facts for argument in fact[1:]}.difference(problem.objects)
+        place = {value: -index for index, value in enumerate([*problem.objects, *sorted(others, key=repr)])}.get
+        predicates = self.signature.names
+        facts.sort(key=lambda fact: (predicates[fact[0]], *map(place, fact[1:])))
 
 
 class Dynamics:

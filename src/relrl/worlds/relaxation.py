@@ -1,35 +1,56 @@
 """A quick proof that a problem has no plan: its goal is out of reach even if no fact is ever deleted."""
 
-from relrl.logic.engine import Database, Program
+from collections.abc import Iterator
+from contextlib import suppress
+
+from relrl.errors import InputError
+from relrl.logic.engine import Database, Program, Query
 from relrl.logic.signature import GOAL
-from relrl.logic.terms import Body, Literal, Not, Or, Predicate, Rule, Term, uses
+from relrl.logic.terms import (
+    Aggregate,
+    Body,
+    Compare,
+    Distance,
+    Literal,
+    Not,
+    Or,
+    Predicate,
+    Rule,
+    Term,
+    Var,
+    substitute,
+    uses,
+    variables,
+)
 from relrl.worlds.dynamics import Encoder
 from relrl.worlds.goals import any_arguments
 from relrl.worlds.model import Domain, Problem
 
 
 class Relaxation:
-    """The delete relaxation of a domain, as Datalog."""
+    """The delete relaxation of a domain, as Datalog. It proves nothing about a domain that computes numbers."""
 
     def __init__(self, domain: Domain, encoder: Encoder) -> None:
         self._encoder = encoder
         self._changing: set[Predicate] = {*domain.fluents, *(axiom.head.key for axiom in domain.axioms)}
+        self._missed: Query | None = None
         atoms = [Term(name, *any_arguments(arity)) for name, arity in domain.signature.keys]
-        rules = [Rule(self._reached(atom), (atom,)) for atom in atoms if atom.key in domain.fluents]
-        rules += [Rule(self._reached(axiom.head), self._relaxed(axiom.body)) for axiom in domain.axioms]
-        rules += [
-            Rule(self._reached(atom), self._relaxed((*schema.precondition, *effect.condition)))
-            for schema in domain.schemas
-            for effect in schema.effects
-            for atom in effect.adds
-        ]
-        self._program = Program(rules, encoder.symbols)
+        rules = [*domain.axioms, *_additions(domain)]
+        if any(_computes(rule.body) for rule in rules):
+            return
+        relaxed = [Rule(self._reached(atom), (atom,)) for atom in atoms if atom.key in domain.fluents]
+        relaxed += [Rule(self._reached(rule.head), self._relaxed(rule.body)) for rule in rules]
         wanted = [(Term(domain.signature.companion(GOAL, atom.name), *atom.args), atom) for atom in atoms]
         missed = Or(tuple((goal, Not((self._reached(atom),))) for goal, atom in wanted))
-        self._missed = self._program.compile([Rule(Term("missed"), (missed,))])
+        # An axiom that needs its arguments bound cannot be run once relaxing has made it recursive.
+        with suppress(InputError):
+            self._program = Program(relaxed, encoder.symbols)
+            self._missed = self._program.compile([Rule(Term("missed"), (missed,))])
 
     def rules_out(self, problem: Problem) -> bool:
         """Whether the problem certainly has no plan."""
+        if self._missed is None:
+            return False
         keys = self._encoder(problem).keys
         return Database(self._program, keys, room=len(keys)).holds(self._missed)
 
@@ -46,3 +67,23 @@ class Relaxation:
             elif self._changing.isdisjoint(predicate for predicate, _ in uses((literal,))):
                 relaxed.append(literal)
         return tuple(relaxed)
+
+
+def _additions(domain: Domain) -> Iterator[Rule]:
+    """A rule for each atom that an action can add."""
+    for schema in domain.schemas:
+        # The precondition's other variables have nothing to do with an effect's of the same name.
+        others = [variable for variable in variables(schema.precondition) if variable not in schema.action.args]
+        precondition = substitute(schema.precondition, {variable: Var(f"{variable.name}#pre") for variable in others})
+        for effect in schema.effects:
+            yield from (Rule(atom, (*precondition, *effect.condition)) for atom in effect.adds)
+
+
+def _computes(body: Body) -> bool:
+    """Whether a body makes numbers. Relaxed, a counter would never stop, and a count of facts would be wrong."""
+    return any(
+        isinstance(literal, Aggregate | Distance)
+        or (isinstance(literal, Compare) and literal.operator == "is")
+        or (isinstance(literal, Or) and any(map(_computes, literal.branches)))
+        for literal in body
+    )

@@ -1,5 +1,6 @@
 """A model as a black-box world."""
 
+import math
 from typing import Any
 
 from relrl.logic.signature import Signature
@@ -45,7 +46,7 @@ class Simulator:
         """Take a legal action, or raise `IllegalActionError`."""
         state = self._state
         cost = state.run(transitions.take, self._dynamics.schemas, int(state.atoms([action], ACTION)[0]))
-        if cost < 0:
+        if math.isnan(cost):
             raise IllegalActionError(f"{Term(*action)} is not a legal action in this state.")
         self._facts = self._facts.symmetric_difference(state.terms(state.read_atoms(transitions.due_changes)))
         self._steps_left -= 1

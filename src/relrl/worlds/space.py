@@ -80,7 +80,12 @@ class StateSpace:
 
 
 def explore(dynamics: Dynamics, problem: Problem, limit: int, *, past_goals: bool = False) -> StateSpace | None:
-    """A problem's state space, or None if it has over `limit` states. Goal states have edges only if `past_goals`."""
+    """A problem's state space. Goal states have edges only if `past_goals`.
+
+    It is None if there are over `limit` states, or far more edges or facts than so many states usually have.
+    """
+    if limit < 1:
+        return None
     database = dynamics.start(problem, room=limit)
     first = database.true_atoms(dynamics.domain.fluents)
     states = States(np.zeros(limit + 2, np.int32), np.empty(len(first) + _FACTS_PER_STATE * limit, np.int32))

@@ -4,6 +4,8 @@ A schema is a code record with its precondition and a list of effects. An effect
 the action's parameters, and a list of changes to make for each solution. An action is an atom in the heap.
 """
 
+import math
+
 from relrl.kernels import Indices, Words, inline, inner, kernel
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.arithmetic import to_number
@@ -64,11 +66,11 @@ def legal_actions(code: Words, heap: Words, schema: int, out: Indices) -> int:
 
 @kernel
 def take(code: Words, heap: Words, schemas: int, action: int) -> float:
-    """Take an action and return its cost; if it is not legal, do nothing and return -1."""
+    """Take an action and return its cost; if it is not legal, do nothing and return NaN."""
     refresh(code, heap)
     schema = schema_of(code, heap, schemas, action)
     if not schema or not holds(code, heap, code[schema + PRECONDITION], action):
-        return -1.0
+        return math.nan
     cost = stage_effects(code, heap, schema, action)
     commit_changes(heap)
     return cost
