@@ -1,5 +1,7 @@
 import errno
 import os
+import stat
+import threading
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,8 @@ import pytest
 from relrl import limits
 from relrl.errors import InputError
 from relrl.files import read_text, write_text
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs named pipes and permission bits")
 
 
 def test_a_byte_order_mark_line_endings_and_stray_bytes_do_not_stop_reading(tmp_path):
@@ -44,6 +48,40 @@ def test_writing_through_a_link_keeps_the_link(tmp_path):
     link.symlink_to(target)
     write_text(link, "new")
     assert (link.is_symlink(), target.read_text()) == (True, "new")
+
+
+@posix_only
+def test_a_pipe_past_the_size_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 10)
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_text, args=["x" * 11], daemon=True).start()
+    with pytest.raises(InputError, match="larger than the limit"):
+        read_text(pipe)
+
+
+@posix_only
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        write_text(pipe, "new")
+        assert (reader.read(), pipe.is_fifo()) == ("new", True)
+
+
+@posix_only
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_rewritten_file_keeps_its_permissions(tmp_path, mode):
+    write_text(path := tmp_path / "policy.pl", "old")
+    path.chmod(mode)
+    write_text(path, "new")
+    assert (path.read_text(), stat.S_IMODE(path.stat().st_mode)) == ("new", mode)
+
+
+def test_a_read_only_file_is_not_rewritten(tmp_path, monkeypatch):
+    write_text(path := tmp_path / "policy.pl", "old")
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # Permission bits do not stop the superuser.
+    with pytest.raises(InputError, match=f"cannot write the file: {os.strerror(errno.EACCES)}"):
+        write_text(path, "new")
+    assert path.read_text() == "old"
 
 
 def test_a_write_that_fails_halfway_leaves_the_old_file(tmp_path, monkeypatch):

@@ -1,7 +1,9 @@
 """Reading and writing text files."""
 
+import errno
 import os
 import secrets
+import shutil
 from pathlib import Path
 
 from relrl import limits
@@ -11,26 +13,47 @@ PathLike = str | os.PathLike[str]
 
 
 def read_text(path: PathLike) -> str:
-    """The text of a UTF-8 file, with any line ending as a newline."""
+    """The text of a UTF-8 file or pipe, with any line ending as a newline."""
     where = Location(str(path))
     try:
-        if Path(path).stat().st_size > limits.FILE_BYTES:
-            raise InputError(f"the file is larger than the limit of {limits.FILE_BYTES // 2**20} MB.", where)
-        return Path(path).read_text(encoding="utf-8-sig", errors="replace")
+        with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
+            # A pipe has no size, and may have no end.
+            fits = os.fstat(file.fileno()).st_size <= limits.FILE_BYTES
+            if fits and len(text := file.read(limits.FILE_BYTES + 1)) <= limits.FILE_BYTES:
+                return text
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}.", where) from None
+    raise InputError(f"the file is larger than the limit of {limits.FILE_BYTES // 2**20} MB.", where)
 
 
 def write_text(path: PathLike, text: str) -> None:
-    """Write a file, and its folders, so that it is either whole and new or left as it was."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".relrl-{secrets.token_hex(8)}.tmp")
+    """Write a file, and its folders, so that it is either whole and new or left as it was. It keeps its permissions."""
+    target = Path(path)
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_text(text, encoding="utf-8", newline="\n")
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        if target.exists() and not target.is_file():
+            # A pipe or a device is written to, never replaced.
+            target.write_text(text, encoding="utf-8", newline="\n")
+        else:
+            _replace(Path(os.path.realpath(target)), text)
     except OSError as error:
         raise InputError(f"cannot write the file: {error.strerror}.", Location(str(path))) from None
+
+
+def _replace(target: Path, text: str) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".relrl-{secrets.token_hex(8)}.tmp")
+    try:
+        if target.exists():
+            _inherit_permissions(draft, target)
+        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _inherit_permissions(draft: Path, target: Path) -> None:
+    # Renaming asks only the folder's permission, so it would overwrite a read-only file.
+    if not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    draft.touch(0o600)
+    shutil.copymode(target, draft)
