@@ -1,8 +1,9 @@
+import errno
+import os
+import random
 import re
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 import relrl
 from relrl import limits
@@ -10,7 +11,7 @@ from relrl.errors import InputError
 from relrl.logic.printer import format_body
 from relrl.logic.terms import Term, Var
 from relrl.worlds.model import Effect
-from relrl.worlds.pddl import format_plan, read_domain, read_problem
+from relrl.worlds.pddl import format_plan
 
 DOMAIN = """(define (domain post)
   (:types van bike - vehicle town)
@@ -63,6 +64,10 @@ def declaring(section):
     return "(:action", f"{section} (:action"
 
 
+def measuring(metric):
+    return GOAL, f"{GOAL}) (:metric {metric}"
+
+
 def precondition_of(world):
     return format_body(world.domain.schemas[0].precondition)
 
@@ -108,12 +113,41 @@ def test_sections_come_in_any_order(read):
     assert read((types, ""), ("?to))))", f"?to))) {types})"))[0].domain == read()[0].domain
 
 
+@pytest.mark.parametrize("requirements", ["(:requirements)", "(:requirements :strips)", "(:requirements :fluents)"])
+def test_requirements_are_not_checked(read, requirements):
+    assert read(("(:types", f"{requirements} (:types"))[0].domain == read()[0].domain
+
+
+def untyped(action):
+    """Two cups and a saucer, told apart by a predicate."""
+    return {
+        "domain": f"(define (domain d) (:predicates (cup ?x - object) (full ?x)) (:action pour {action}))",
+        "problem": "(define (problem p) (:objects a b - object c) (:init (cup a) (cup b) (full a)) (:goal (full b)))",
+    }
+
+
+@pytest.mark.parametrize(
+    ("precondition", "legal"),
+    [("", "abc"), (":precondition ()", "abc"), (":precondition (and)", "abc"), (":precondition (cup ?x)", "ab")],
+)
+def test_a_precondition_may_be_absent_empty_or_one_literal(read, precondition, legal):
+    world, _ = read(**untyped(f":parameters (?x) {precondition} :effect (full ?x)"))
+    assert sorted(relrl.Simulator(world).legal_actions()) == [("pour", name) for name in legal]
+
+
+def test_an_action_may_repeat_an_object_and_deletes_before_it_adds(read):
+    world, _ = read(**untyped(":parameters (?x ?y) :precondition (full ?x) :effect (and (full ?y) (not (full ?x)))"))
+    facts = relrl.Simulator(world).step(("pour", "a", "a")).facts
+    assert [fact for fact in facts if fact.name == "full"] == [("full", "a")]
+
+
 @pytest.mark.parametrize(
     ("condition", "literals"),
     [
         ("(not (= ?from ?to))", "From \\= To"),
         ("(not (or (busy ?to) (not (served ?to))))", "not busy(To), served(To)"),
         ("(imply (busy ?to) (served ?to))", "(not busy(To) ; served(To))"),
+        ("(imply (busy ?to) (or (busy ?from) (served ?to)))", "(not busy(To) ; busy(From) ; served(To))"),
         ("(exists (?w - van) (at ?w ?to))", "at(W, To), van(W)"),
         ("(forall (?t - town) (imply (road ?to ?t) (served ?t)))", "not (road(To, T), not served(T))"),
         ("(forall (?to - town) (served ?to))", "not (not served(To_2), town(To_2))"),
@@ -185,6 +219,12 @@ def test_an_action_whose_cost_is_undefined_is_not_legal(read):
     assert relrl.Simulator(world).legal_actions() == [("drive", "v", "depot", "south")]
 
 
+def test_an_action_that_states_no_cost_is_free_if_another_states_one(read):
+    world, _ = read(declaring("(:action wait :effect (increase total-cost 3))"), starting("(= total-cost 0)"))
+    simulator = relrl.Simulator(world)
+    assert [simulator.step(action).reward for action in [("wait",), ("drive", "v", "depot", "north")]] == [-3, 0]
+
+
 def test_a_goal_is_any_formula(read):
     world, _ = read((GOAL, "(forall (?v - van) (exists (?t - town) (and (at ?v ?t) (not (= ?t depot)))))"))
     simulator = relrl.Simulator(world)
@@ -214,11 +254,71 @@ def test_an_error_says_where_and_what(read, change, message):
     assert str(error.value) == message
 
 
+def refusal(read, *changes):
+    with pytest.raises(InputError) as error:
+        read(*changes)
+    return error.value.where.file, error.value.where.line, error.value.cause
+
+
+@pytest.mark.parametrize(
+    ("change", "line", "cause"),
+    [
+        (("(define (domain", "((domain"), 1, "this is not a PDDL file: it should begin with '(define (domain ...'."),
+        (("(domain post)", "(domain)"), 1, "expected '(domain NAME)'."),
+        (("(:constants", "(:constant"), 3, "':constant' is not a section. Did you mean ':constants'?"),
+        (("depot - town", "depot -"), 3, "expected a type after '-'."),
+        (("(served ?t", "(served t"), 4, "expected a variable, such as '?t'."),
+        (("(served ?t", "(busy ?t"), 4, "'busy' is declared twice."),
+        (("(served ?t", "(when ?t"), 4, "'when' cannot be the name of a predicate."),
+        (("- number", "- town"), 5, "functions whose values are not numbers are not supported."),
+        (declaring("(:action drive)"), 6, "'drive' is declared twice."),
+        (declaring("(:derived (at ?v ?t) ())"), 9, "'at' is a derived predicate, so no effect can change it."),
+        (("(?v - vehicle ?from", "(?v - vehicle ?v"), 7, "'?v' is declared twice."),
+        (requiring("busy"), 8, "expected a condition, in parentheses."),
+        ((":effect", ":precondition"), 9, "the action has a second :precondition."),
+        (causing("(increase (total-cost) (tol))"), 9, "'tol' is not a function of domain 'post'. Did you mean 'toll'?"),
+        (causing("(increase (total-cost) (+ 1 2))"), 9, "arithmetic is not supported."),
+    ],
+)
+def test_a_flaw_in_a_domain_has_its_line_and_cause(read, change, line, cause):
+    assert refusal(read, change) == ("d.pddl", line, cause)
+
+
+@pytest.mark.parametrize(
+    ("change", "line", "cause"),
+    [
+        (("b - bike", "v - bike"), 2, "'v' is declared as both van and bike."),
+        (("b - bike", "?b - bike"), 2, "'?b' cannot be an object, which has a plain name and one type."),
+        (("b - bike", "v\udce9lo - bike"), 2, "this is not UTF-8 text. Save the file as UTF-8."),
+        (starting("busy"), 3, "expected a fact, in parentheses."),
+        (starting("(busy (north))"), 3, "expected an object or a variable."),
+        (starting("(not (busy nort))"), 3, "'nort' is not a declared object. Did you mean 'north'?"),
+        (starting("(not (at v depot))"), 3, "(at v depot) is stated to be both true and false."),
+        (starting("(= (toll north south) 1) (= (toll north south) 2)"), 3, "'toll' already has the value 1 here."),
+        ((GOAL, f"{GOAL}) (:goal {GOAL}"), 4, "there is a second :goal."),
+        ((GOAL, f"{GOAL}))\n(:length"), 4, "this ')' ends the definition, but more follows. Is there one too many?"),
+        (measuring("maximize (total-cost)"), 4, "the only metric that is supported is 'minimize (total-cost)'."),
+    ],
+)
+def test_a_flaw_in_a_problem_has_its_line_and_cause(read, change, line, cause):
+    assert refusal(read, change) == ("p.pddl", line, cause)
+
+
+def test_a_derived_predicate_is_neither_stated_nor_its_own_negation(read):
+    stated = refusal(read, declaring("(:derived (busy ?t - town) (served ?t))"), starting("(busy north)"))
+    assert stated == ("p.pddl", 3, "'busy' is a derived predicate, so it cannot be a fact.")
+    _, line, cause = refusal(read, declaring("(:derived (busy ?t - town) (not (busy ?t)))"))
+    assert (line, "'busy' depends on itself through a negation" in cause) == (6, True)
+
+
 @pytest.mark.parametrize(
     ("change", "line", "feature"),
     [
         (causing("(probabilistic 1/2 (busy ?to))"), 9, "probabilistic effects"),
         (causing("(decrease (reward) 1)"), 9, "rewards"),
+        (causing("(increase reward 1)"), 9, "rewards"),
+        (measuring("maximize (reward)"), 4, "rewards"),
+        (starting("(probabilistic 0.5 (busy north))"), 3, "probabilistic effects"),
         (causing("(increase (toll ?from ?to) 1)"), 9, "numeric fluents"),
         (requiring("(< (toll ?from ?to) 3)"), 8, "numeric fluents"),
         (declaring("(:durative-action wait)"), 6, "durative actions"),
@@ -242,28 +342,38 @@ def test_nesting_is_read_up_to_the_limit(read):
         read(nested(depth + 1))
 
 
+def test_a_chain_of_implications_is_run_up_to_the_limit(read):
+    depth = limits.NESTING - 5
+    world, _ = read(requiring("(imply (road ?from ?to) " * depth + "(not (busy ?to))" + ")" * depth))
+    assert relrl.check(world).applicable == 1
+
+
 def test_too_many_objects_are_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "OBJECTS", 4)
     with pytest.raises(InputError, match="more than the limit of 4 objects"):
         read()
 
 
-TOKENS = [re.findall(r"[()]|[^\s()]+", text) for text in (DOMAIN, PROBLEM)]
-INSERTS = sorted({*TOKENS[0], *TOKENS[1], "", "()", "not", "forall", "when", "either", "=", "increase", ":derived"})
+INSERTS = ["", "(", ")", "()", "-", "?x", "-1", "not", "forall", "when", "either", "=", "increase", "\0", "\udce9", ";"]
 
 
-@settings(derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 999), st.sampled_from(INSERTS)), min_size=1, max_size=3))
-def test_a_damaged_file_loads_or_gets_a_located_error(tmp_path, edits):
-    files = [list(tokens) for tokens in TOKENS]
-    for file, place, token in edits:
-        files[file][place % len(files[file])] = token
-    for name, tokens in zip("dp", files, strict=True):
-        (tmp_path / name).write_text("\n".join(tokens))
-    try:
-        read_problem(tmp_path / "p", read_domain(tmp_path / "d"))
-    except InputError as error:
-        assert error.where.line and error.where.column
+def damaged(text, rng):
+    """The text with one word, innermost list or character replaced."""
+    parts = list(re.finditer(rng.choice([r"[^\s()]+", r"\([^()]*\)", "."]), text))
+    start, end = rng.choice(parts).span()
+    return text[:start] + rng.choice([rng.choice(INSERTS), rng.choice(parts)[0]]) + text[end:]
+
+
+def test_a_damaged_file_runs_or_gets_a_located_error(read):
+    rng, loaded = random.Random(0), 0
+    for _ in range(500):
+        files = rng.choice([{"domain": damaged(DOMAIN, rng)}, {"problem": damaged(PROBLEM, rng)}])
+        try:
+            relrl.check(read(**files)[0])
+            loaded += 1
+        except InputError as error:
+            assert error.where.file in ("d.pddl", "p.pddl") and error.where.line and error.where.column, files
+    assert 25 < loaded < 250
 
 
 def test_folders_are_searched_in_natural_order_for_visible_problems(read, tmp_path):
@@ -281,6 +391,8 @@ def test_folders_are_searched_in_natural_order_for_visible_problems(read, tmp_pa
     ("paths", "message"),
     [
         (["d.pddl"], "d.pddl: the domain must be followed by problem files or folders."),
+        (["d.pddl", "./d.pddl"], "d.pddl: the domain must be followed by problem files or folders."),
+        pytest.param(["d.pddl", "p" * 300], f"file or folder: {os.strerror(errno.ENAMETOOLONG)}.", id="long name"),
         (["d.pddl", "gone"], "gone: there is no such file or folder."),
         (["d.pddl", "empty"], "empty: the folder has no problem files (*.pddl)."),
         (["p.pddl", "d.pddl"], "p.pddl:1:9: expected a domain, but this is a problem. The domain comes first"),
@@ -291,6 +403,25 @@ def test_wrong_paths_are_refused_at_once(read, tmp_path, paths, message):
     (tmp_path / "empty").mkdir()
     with pytest.raises(InputError, match=re.escape(message)):
         relrl.pddl(*paths)
+
+
+def test_the_domain_may_be_among_the_problems_but_another_domain_may_not(read, tmp_path):
+    read()
+    assert [path.name for path in relrl.pddl("d.pddl", "d.pddl", "p.pddl").paths] == ["p.pddl"]
+    (tmp_path / "other.pddl").write_text(DOMAIN)
+    with pytest.raises(InputError, match=r"other\.pddl:1:9: expected a problem, but this is a domain"):
+        relrl.pddl("d.pddl", "other.pddl", "p.pddl").problems()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/fd")
+def test_a_problem_may_come_through_a_pipe(read):
+    _, expected = read()
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "w") as pipe:
+        pipe.write(PROBLEM)
+    with os.fdopen(reading):
+        [problem] = relrl.pddl("d.pddl", f"/dev/fd/{reading}").problems()
+    assert problem.facts == expected.facts
 
 
 def test_a_plan_has_the_competitions_format():

@@ -7,9 +7,9 @@ from relrl.logic.signature import Signature
 from relrl.logic.terms import Body, Not, Term, Var, substitute, variables
 from relrl.worlds.model import Effect, Schema
 from relrl.worlds.pddl.formulas import Formulas, Scope, cost
-from relrl.worlds.pddl.syntax import FlawError, Node, expect_items, listed, word
+from relrl.worlds.pddl.syntax import FlawError, Node, expect_items, listed, names, word
 
-TOTAL_COST = "total-cost"
+TOTAL_COST, REWARD = "total-cost", "reward"
 _PARTS = (":parameters", ":precondition", ":effect")
 
 
@@ -74,8 +74,8 @@ class ActionReader:
                 yield Effect(adds=(self._fluent(node, scope),), condition=formulas.typed(quantified, condition))
 
     def _fluent(self, node: Node, scope: Scope) -> Term:
-        if node[:1] == ["decrease"] and node[1:2] == [["reward"]]:
-            raise FlawError("rewards are not supported.", node, 0)
+        if node[:1] == ["decrease"] and names(node, 1, REWARD):
+            raise FlawError("rewards are not supported.", node, 1)
         atom = self._formulas.atom(node, scope)
         if atom.name in self._derived:
             raise FlawError(f"'{atom.name}' is a derived predicate, so no effect can change it.", node, 0)
@@ -83,8 +83,9 @@ class ActionReader:
 
     def _cost(self, node: Node, scope: Scope, quantified: Scope, condition: Body) -> Effect:
         expect_items(node, 2)
-        if node[1] not in ([TOTAL_COST], TOTAL_COST):
-            raise FlawError(f"{'rewards' if node[1] == ['reward'] else 'numeric fluents'} are not supported.", node, 1)
+        if not names(node, 1, TOTAL_COST):
+            feature = "rewards" if names(node, 1, REWARD) else "numeric fluents"
+            raise FlawError(f"{feature} are not supported.", node, 1)
         self.states_costs = True
         if set(variables(condition)) - {bound.variable for bound in (*scope.values(), *quantified.values())}:
             # The cost is due once, however many witnesses the condition has.
@@ -101,14 +102,12 @@ def _grouped(effects: list[Effect]) -> tuple[Effect, ...]:
     groups: dict[Body, list[Effect]] = {}
     for effect in effects:
         groups.setdefault(effect.condition, []).append(effect)
-    return tuple(
-        Effect(
-            tuple(atom for effect in group for atom in effect.adds),
-            tuple(atom for effect in group for atom in effect.deletes),
-            condition,
-            group[0].cost
-            if isinstance(group[0].cost, Var)
-            else sum(e.cost for e in group if not isinstance(e.cost, Var)),
-        )
-        for condition, group in groups.items()
-    )
+    return tuple(map(_merged, groups.values()))
+
+
+def _merged(group: list[Effect]) -> Effect:
+    adds = tuple(atom for effect in group for atom in effect.adds)
+    deletes = tuple(atom for effect in group for atom in effect.deletes)
+    # A cost that is a variable has a condition of its own, so it is alone in its group.
+    amounts = [effect.cost for effect in group if not isinstance(effect.cost, Var)]
+    return Effect(adds, deletes, group[0].condition, sum(amounts) if amounts else group[0].cost)

@@ -34,7 +34,8 @@ def read_domain(path: PathLike) -> Domain:
         signature = _signature(document.name, sections)
         axioms = tuple(_axiom(node, signature, document.start_of(node)) for node in sections[":derived"])
         Definitions(axioms)
-        readers = [ActionReader(signature, {axiom.head.name for axiom in axioms}) for _ in sections[":action"]]
+        derived = {axiom.head.name for axiom in axioms}
+        readers = [ActionReader(signature, derived) for _ in sections[":action"]]
         actions = zip(readers, sections[":action"], strict=True)
         schemas = [reader.read(node, document.start_of(node)) for reader, node in actions]
     if not any(reader.states_costs for reader in readers):

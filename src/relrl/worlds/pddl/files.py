@@ -1,7 +1,9 @@
 """A domain file with its problem files, and plans as files."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+import stat
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -30,14 +32,15 @@ class PddlModel(Model):
 
 def pddl(domain: PathLike, *problems: PathLike) -> PddlModel:
     """The world of a domain file and some problem files, or folders with them at any depth."""
-    read = read_domain(domain)
-    paths: dict[Path, Path] = {}
+    parsed = read_domain(domain)
+    paths: dict[str, Path] = {}
     for given in problems:
         for path in _problem_files(Path(given)):
-            paths.setdefault(path.resolve(), path)
+            paths.setdefault(os.path.realpath(path), path)
+    paths.pop(os.path.realpath(domain), None)  # A shell pattern such as `*.pddl` takes in the domain too.
     if not paths:
         raise InputError("the domain must be followed by problem files or folders.", Location(str(domain)))
-    return PddlModel(read, list(paths.values()))
+    return PddlModel(parsed, list(paths.values()))
 
 
 def format_plan(actions: Sequence[Term], cost: float) -> str:
@@ -45,18 +48,21 @@ def format_plan(actions: Sequence[Term], cost: float) -> str:
     return "".join(f"({' '.join(action)})\n" for action in actions) + f"; cost = {cost:.15g}\n"
 
 
-def _problem_files(given: Path) -> Iterator[Path]:
-    if not given.exists():
-        raise InputError("there is no such file or folder.", Location(str(given)))
-    if not given.is_dir():
-        # A shell pattern such as `*.pddl` takes in the domain too.
-        yield from [] if is_domain(given) else [given]
-        return
-    files = [path for path in given.rglob("*") if path.suffix.lower() == ".pddl" and not path.is_dir()]
-    visible = [path for path in files if not any(part.startswith(".") for part in path.relative_to(given).parts)]
+def _problem_files(given: Path) -> list[Path]:
+    try:
+        return _search(given) if stat.S_ISDIR(given.stat().st_mode) else [given]
+    except FileNotFoundError:
+        raise InputError("there is no such file or folder.", Location(str(given))) from None
+    except OSError as error:
+        raise InputError(f"cannot read the file or folder: {error.strerror}.", Location(str(given))) from None
+
+
+def _search(folder: Path) -> list[Path]:
+    files = [path for path in folder.rglob("*") if path.suffix.lower() == ".pddl" and not path.is_dir()]
+    visible = [path for path in files if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
     if not (found := [path for path in visible if not is_domain(path)]):
-        raise InputError("the folder has no problem files (*.pddl).", Location(str(given)))
-    yield from sorted(found, key=_natural_order)
+        raise InputError("the folder has no problem files (*.pddl).", Location(str(folder)))
+    return sorted(found, key=_natural_order)
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], Path]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from relrl.errors import did_you_mean
-from relrl.logic.signature import NUMBER, OBJECT, Signature
+from relrl.logic.signature import NUMBER, OBJECT, Signature, fresh_name
 from relrl.logic.terms import Argument, Body, Compare, Literal, Not, Or, Term, Var
 from relrl.worlds.pddl.declarations import read_variables, refuse_second
 from relrl.worlds.pddl.syntax import FlawError, Node, expect_items, listed, word
@@ -45,9 +45,7 @@ class Formulas:
 
     def variable(self, name: str) -> Var:
         stem = "".join(part.capitalize() for part in re.findall("[a-z0-9]+", name))
-        stem = stem if stem[:1].isalpha() else f"X{stem}"
-        numbered = (f"{stem}_{number}" for number in range(2, len(self._names) + 3))
-        unused = next(name for name in (stem, *numbered) if name not in self._names)
+        unused = fresh_name(stem if stem[:1].isalpha() else f"X{stem}", self._names)
         self._names.add(unused)
         return Var(unused)
 
@@ -153,4 +151,12 @@ def _all(parts: list[Body]) -> Body:
 
 
 def _any(parts: list[Body]) -> Body:
-    return parts[0] if len(parts) == 1 else (Or(tuple(parts)),)
+    branches = tuple(branch for part in parts for branch in _branches(part))
+    return branches[0] if len(branches) == 1 else (Or(branches),)
+
+
+def _branches(body: Body) -> tuple[Body, ...]:
+    match body:
+        case (Or(branches),):
+            return branches
+    return (body,)

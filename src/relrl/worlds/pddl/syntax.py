@@ -30,6 +30,9 @@ class Document:
     def __init__(self, path: PathLike, kind: str) -> None:
         self.file = str(path)
         self._text = _COMMENT.sub("", read_text(path))
+        if (stray := self._text.find("\N{REPLACEMENT CHARACTER}")) >= 0:
+            # Names that differ only in such bytes would be taken for one.
+            raise InputError("this is not UTF-8 text. Save the file as UTF-8.", self._at_offset(stray))
         self._root = self._parse(_TOKEN.findall(self._text.lower()), kind)
         with self.located():
             self.name, self._sections = self._open(kind)
@@ -84,7 +87,9 @@ class Document:
 
     def _at(self, token: int) -> Location:
         match = next(itertools.islice(_TOKEN.finditer(self._text), token, None), None)
-        offset = match.start() if match else 0
+        return self._at_offset(match.start() if match else 0)
+
+    def _at_offset(self, offset: int) -> Location:
         return Location(self.file, self._text.count("\n", 0, offset) + 1, offset - self._text.rfind("\n", 0, offset))
 
     def _parse(self, tokens: list[str], kind: str) -> Node:
@@ -145,6 +150,11 @@ def headed(node: Node, index: int, what: str) -> Node:
     item = listed(node, index, what)
     word(item, 0, what)
     return item
+
+
+def names(node: Node, index: int, function: str) -> bool:
+    """Whether an item is a function without arguments, which may be written with or without parentheses."""
+    return index < len(node) and node[index] in (function, [function])
 
 
 def expect_items(node: Node, count: int) -> None:
