@@ -1,6 +1,6 @@
 from collections import Counter
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 
 import pytest
 
@@ -57,11 +57,10 @@ def optimum(world, state, goal):
     return world.optimum(Problem("any", {}, tuple(Term("on", *pair) for pair in sorted(state)), goal))
 
 
-@pytest.mark.parametrize("size", [3, 4, 5])
-@pytest.mark.parametrize("name", MEETS)
+@pytest.mark.parametrize(("name", "size"), [*product(MEETS, [3, 4, 5]), ("tower", 6), ("arrange", 6)])
 def test_the_optimum_is_that_of_breadth_first_search(name, size):
     world, states = relrl.blocks(name, size), all_states(size)
-    for goal in {problem.goal for problem in islice(world.episodes(), 20)}:
+    for goal in {problem.goal for problem in islice(world.episodes(), 20 if size < 6 else 4)}:
         expected = distances_from([state for state in states if MEETS[name](state, goal)])
         assert {state: optimum(world, state, goal) for state in states} == expected
 
@@ -98,6 +97,17 @@ def test_start_states_are_uniform_over_those_that_miss_the_goal():
     assert counts.keys() == set(all_states(4)[1:])
     # The 99.9th percentile of chi-squared with 71 degrees of freedom.
     assert sum((count - 100) ** 2 / 100 for count in counts.values()) < 113.6
+
+
+@pytest.mark.parametrize("name", MEETS)
+def test_no_episode_starts_at_its_goal(name):
+    problems = islice(relrl.blocks(name, (2, 3)).episodes(), 200)
+    assert not any(MEETS[name](supports(problem.facts), problem.goal) for problem in problems)
+
+
+@pytest.mark.parametrize(("size", "count"), [(100, 100), (3000, 4), ((3, 5000), 2), (20_000, 1)])
+def test_a_sample_of_larger_problems_is_smaller(size, count):
+    assert len(relrl.blocks("on", size).problems()) == count
 
 
 def test_a_sample_is_distinct_seeded_and_spread_over_the_sizes():

@@ -1,6 +1,7 @@
 """One domain, and a goal for each of the papers' tasks."""
 
 import itertools
+import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from relrl.worlds.model import Domain, Effect, Model, Problem, Schema
 
 _A, _B, _C = Var("A"), Var("B"), Var("C")
 _SAMPLE = 100
+_SAMPLE_BLOCKS = 10_000  # A sample of large problems stops at about so many blocks in all.
 
 DOMAIN = Domain(
     Signature(
@@ -90,9 +92,10 @@ class Blocks(Model):
             yield Problem(f"{self._name}-{number}", {TABLE: OBJECT} | dict.fromkeys(names, "block"), facts, goal)
 
     def problems(self, seed: int = 0) -> Sequence[Problem]:
-        """The distinct problems among the first episodes."""
+        """The distinct problems among the first episodes. The larger they are, the fewer."""
+        count = min(_SAMPLE, math.ceil(_SAMPLE_BLOCKS / self._sizes[-1]))
         distinct: dict[object, Problem] = {}
-        for problem in itertools.islice(self.episodes(seed), _SAMPLE):
+        for problem in itertools.islice(self.episodes(seed), count):
             distinct.setdefault((frozenset(problem.facts), frozenset(problem.goal)), problem)
         return list(distinct.values())
 
