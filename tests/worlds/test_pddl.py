@@ -77,7 +77,7 @@ def test_a_strips_action_becomes_a_schema_that_costs_one(read):
     [schema] = world.domain.schemas
     vehicle, start, end = Var("V"), Var("From"), Var("To")
     assert schema.action == ("drive", vehicle, start, end)
-    assert schema.precondition == (("at", vehicle, start), ("road", start, end))
+    assert precondition_of(world) == "at(V, From), road(From, To), vehicle(V), town(From), town(To)"
     assert schema.effects == (Effect((Term("at", vehicle, end),), (Term("at", vehicle, start),), cost=1),)
     assert schema.where == ("d.pddl", 6, 3)
 
@@ -149,22 +149,18 @@ def test_an_action_may_repeat_an_object_and_deletes_before_it_adds(read):
         ("(imply (busy ?to) (served ?to))", "(not busy(To) ; served(To))"),
         ("(imply (busy ?to) (or (busy ?from) (served ?to)))", "(not busy(To) ; busy(From) ; served(To))"),
         ("(exists (?w - van) (at ?w ?to))", "at(W, To), van(W)"),
-        ("(forall (?t - town) (imply (road ?to ?t) (served ?t)))", "not (road(To, T), not served(T))"),
+        ("(forall (?t - town) (imply (road ?to ?t) (served ?t)))", "not (road(To, T), not served(T), town(T))"),
         ("(forall (?to - town) (served ?to))", "not (not served(To_2), town(To_2))"),
     ],
 )
 def test_negations_move_inward_and_quantified_variables_are_renamed_apart(read, condition, literals):
-    assert precondition_of(read(requiring(condition))[0]) == f"at(V, From), road(From, To), {literals}"
+    world, _ = read(requiring(condition))
+    assert format_body(world.domain.schemas[0].precondition[2:-3]) == literals
 
 
-def test_a_type_is_tested_where_no_atom_implies_it(read):
-    world, _ = read(("(?v - vehicle ?from ?to - town)", "(?v - van ?from ?to - town ?any_thing)"))
-    assert precondition_of(world) == "at(V, From), road(From, To), van(V), object(AnyThing)"
-
-
-def test_a_type_is_tested_where_an_effect_can_put_a_wider_one(read):
-    world, _ = read(causing("(forall (?x) (at ?x ?to))"))
-    assert precondition_of(world) == "at(V, From), road(From, To), vehicle(V)"
+def test_every_type_is_tested_and_binds_a_parameter_that_nothing_else_does(read):
+    world, _ = read(("(?v - vehicle ?from ?to - town)", "(?v - van ?from - object ?to - town ?any_thing)"))
+    assert precondition_of(world) == "at(V, From), road(From, To), van(V), town(To), object(AnyThing)"
 
 
 def test_either_is_a_supertype_of_its_members(read):
@@ -187,12 +183,13 @@ def test_effects_are_grouped_by_scope(read):
     plain, quantified = world.domain.schemas[0].effects
     assert (str(plain.adds), plain.condition) == ("(at(V, To), busy(To))", ())
     town = Var("T")
-    assert quantified == Effect((Term("served", town),), (Term("busy", town),), (Term("road", Var("To"), town),))
+    condition = Term("road", Var("To"), town), Term("town", town)
+    assert quantified == Effect((Term("served", town),), (Term("busy", town),), condition)
 
 
 def test_a_derived_predicate_becomes_an_axiom(read):
     world, _ = read(declaring("(:derived (busy ?t - town) (exists (?v - vehicle) (at ?v ?t)))"))
-    assert list(map(str, world.domain.axioms)) == ["busy(T) :- at(V, T)."]
+    assert list(map(str, world.domain.axioms)) == ["busy(T) :- at(V, T), vehicle(V), town(T)."]
 
 
 @pytest.mark.parametrize(
@@ -337,7 +334,7 @@ def test_nesting_is_read_up_to_the_limit(read):
         return requiring("(forall (?t) " * depth + "(busy ?to)" + ")" * depth)
 
     depth = limits.NESTING - 4
-    assert len(read(nested(depth))[0].domain.schemas[0].precondition) == 3
+    assert precondition_of(read(nested(depth))[0]).count("object(") == depth
     with pytest.raises(InputError, match="nest more than 200 deep"):
         read(nested(depth + 1))
 

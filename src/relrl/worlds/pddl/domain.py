@@ -11,7 +11,6 @@ from relrl.worlds.model import Domain, Effect, Schema
 from relrl.worlds.pddl.actions import TOTAL_COST, ActionReader, parts_of
 from relrl.worlds.pddl.declarations import argument_types, read_objects, read_types, refuse_second
 from relrl.worlds.pddl.formulas import Formulas
-from relrl.worlds.pddl.implied import without_implied_types
 from relrl.worlds.pddl.syntax import Document, FlawError, Node, expect_items, headed, word
 
 _SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action")
@@ -40,7 +39,7 @@ def read_domain(path: PathLike) -> Domain:
         schemas = [reader.read(node, document.start_of(node)) for reader, node in actions]
     if not any(reader.states_costs for reader in readers):
         schemas = list(map(_costing_one, schemas))
-    return without_implied_types(Domain(signature, tuple(schemas), axioms))
+    return Domain(signature, tuple(schemas), axioms)
 
 
 def _signature(name: str, sections: dict[str, list[Node]]) -> Signature:
