@@ -1,0 +1,16 @@
+; Each level of a cave is a tree of tunnels. Chutes lead one way: to the next level, to daylight, or into a pit.
+(define (domain caves)
+  (:requirements :strips :typing)
+  (:types chamber gem)
+  (:predicates
+    (tunnel ?from ?to - chamber) (chute ?from ?to - chamber) (caver-in ?c - chamber)
+    (glints ?g - gem ?c - chamber) (bagged ?g - gem))
+  (:action crawl :parameters (?from ?to - chamber)
+    :precondition (and (caver-in ?from) (tunnel ?from ?to))
+    :effect (and (caver-in ?to) (not (caver-in ?from))))
+  (:action slide :parameters (?from ?to - chamber)
+    :precondition (and (caver-in ?from) (chute ?from ?to))
+    :effect (and (caver-in ?to) (not (caver-in ?from))))
+  (:action bag :parameters (?g - gem ?c - chamber)
+    :precondition (and (caver-in ?c) (glints ?g ?c))
+    :effect (and (bagged ?g) (not (glints ?g ?c)))))

@@ -1,0 +1,18 @@
+; A cyclist takes one parcel at a time across a grid with some streets closed, then rides home. Hills cost more.
+(define (domain courier)
+  (:requirements :strips :typing :action-costs)
+  (:types corner parcel)
+  (:predicates
+    (street ?from ?to - corner) (bike-at ?c - corner) (basket-empty)
+    (waits ?p - parcel ?c - corner) (in-basket ?p - parcel) (addressed ?p - parcel ?c - corner)
+    (signed-for ?p - parcel))
+  (:functions (effort ?from ?to - corner) - number (total-cost) - number)
+  (:action ride :parameters (?from ?to - corner)
+    :precondition (and (bike-at ?from) (street ?from ?to))
+    :effect (and (bike-at ?to) (not (bike-at ?from)) (increase (total-cost) (effort ?from ?to))))
+  (:action collect :parameters (?p - parcel ?c - corner)
+    :precondition (and (bike-at ?c) (waits ?p ?c) (basket-empty))
+    :effect (and (in-basket ?p) (not (waits ?p ?c)) (not (basket-empty)) (increase (total-cost) 1)))
+  (:action hand-over :parameters (?p - parcel ?c - corner)
+    :precondition (and (bike-at ?c) (in-basket ?p) (addressed ?p ?c))
+    :effect (and (signed-for ?p) (basket-empty) (not (in-basket ?p)) (increase (total-cost) 2))))
