@@ -1,0 +1,35 @@
+# Each target installs what it needs into .venv. `make PYTHON=python3.13 ...` chooses the Python that creates it.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: demo test lint
+.DELETE_ON_ERROR:
+# Two installs into one environment must not overlap.
+.NOTPARALLEL:
+
+demo: .venv/installed
+	$(BIN)/relrl demo
+
+# The first command fills the cache of kernels, which each worker would otherwise compile for itself.
+test: .venv/installed-test
+	$(BIN)/relrl check blocks:on --size 2 > /dev/null
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "relrl needs Python 3.11 or newer: set PYTHON to one.")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	@touch $@
+
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[$*]'
+	@touch $@ .venv/installed
