@@ -137,7 +137,7 @@ def test_other_files_are_refused_with_the_reason(text, message):
     assert refusal(text) == message
 
 
-NO_PREDICATE = "is neither a predicate of domain 'bike-courier' nor defined in the background section."
+NO_PREDICATE = "is not a predicate of domain 'bike-courier' or of the background."
 TAKEN = "already has a meaning in domain 'bike-courier'. Give this predicate another name."
 
 

@@ -8,6 +8,8 @@ from relrl.logic.terms import Rule
 from relrl.policy.policy import Policy
 from relrl.worlds.model import Model, Problem
 
+Ending = Literal["finished", "time limit", "interrupted"]
+
 
 class Progress(NamedTuple):
     """What a learner is doing, and how many training problems its best policy so far solves."""
@@ -41,7 +43,7 @@ class Training:
     """Those of them that were proved to have no plan."""
     learn_seconds: float
     """CPU time, without start-up."""
-    ended: Literal["finished", "time limit", "interrupted"] = "finished"
+    ended: Ending = "finished"
 
 
 class Learner(Protocol):

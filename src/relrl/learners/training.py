@@ -11,6 +11,7 @@ from relrl.learners.learner import Learner, Progress, Task, Training
 from relrl.learners.rules.learner import Rules
 from relrl.logic.reader import read_rules
 from relrl.worlds.model import Model
+from relrl.worlds.names import require_defined
 
 LEARNERS = {"rules": Rules}
 
@@ -35,6 +36,7 @@ def train(
         raise InputError(f"the time limit must be more than 0 seconds, not {time_limit}.")
     method = _configure(learner, settings or {})
     rules = read_rules(background) if background else ()
+    require_defined(world.domain.signature, world.domain.axioms, rules)
     return method.learn(Task(world, seed, time_limit, max_steps, rules, progress or (lambda progress: None)))
 
 

@@ -6,7 +6,7 @@ from relrl.errors import InputError
 from relrl.logic.terms import Rule, needed_rules, uses
 from relrl.policy.policy import Policy
 from relrl.worlds.model import Domain
-from relrl.worlds.vocabulary import companions, names_in, state_predicates, why_unknown
+from relrl.worlds.names import companions, names_in, state_predicates, why_unknown
 
 
 def require_compatible(policy: Policy, domain: Domain) -> None:

@@ -15,9 +15,9 @@ from relrl.policy.player import Episode, Player, compile_rules
 from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.goals import ground_atom, missed_predicates
 from relrl.worlds.model import Problem
+from relrl.worlds.names import companions
 from relrl.worlds.relaxation import Relaxation
 from relrl.worlds.space import explore
-from relrl.worlds.vocabulary import companions
 
 _SHOWN = 6
 

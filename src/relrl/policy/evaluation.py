@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from relrl.errors import InputError
-from relrl.policy.census import Census
+from relrl.policy.accuracy import Tally
 from relrl.policy.compatibility import require_compatible
 from relrl.policy.interval import interval
 from relrl.policy.player import Episode, Player, Status
@@ -64,18 +64,18 @@ def evaluate(
         require_compatible(policy, world.domain)
     total = episodes or world.default_episodes
     player, seeds = Player(policy, world.domain), random.Random(seed)
-    census = Census(policy, world.domain, player.dynamics.encoder)
+    tally = Tally(policy, world.domain, player.dynamics.encoder)
     scores: list[_Score] = []
     for problem in itertools.islice(world.episodes(seed), total):
         limit = step_limit(problem, max_steps)
         episode = player.play(problem, limit, seed=seeds.getrandbits(31) if random_ties or not policy else None)
-        optimum = census.add(problem)
+        optimum = tally.add(problem)
         if optimum is None and (not scores or scores[-1].optimum is not None):
             optimum = world.optimum(problem)
         scores.append(_score(episode, limit, optimum))
         if progress:
             progress(len(scores), total)
-    return _summarise(scores, census.accuracy)
+    return _summarise(scores, tally.accuracy)
 
 
 def _score(episode: Episode, limit: int, optimum: int | None) -> _Score:

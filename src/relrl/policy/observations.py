@@ -13,7 +13,7 @@ from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.terms import Body, Literal, Term, Var
 from relrl.policy.policy import Policy
 from relrl.worlds.goals import goal_facts
-from relrl.worlds.vocabulary import atoms_in, companions, require_predicates, state_predicates, why_unknown
+from relrl.worlds.names import atoms_in, companions, require_predicates, state_predicates, why_unknown
 
 Fact: TypeAlias = str | Sequence[Any]
 """`"on(a, b)"`, `("on", "a", "b")`, `["on", "a", "b"]` or a `Term`."""

@@ -9,7 +9,7 @@ from relrl.logic.reader import parse_query
 from relrl.logic.strata import Definitions
 from relrl.logic.terms import Body, Rule, Term
 from relrl.worlds.model import Model, Problem
-from relrl.worlds.vocabulary import names_in, require_predicates, state_predicates
+from relrl.worlds.names import names_in, require_predicates, state_predicates
 
 _WHERE = Location("<goal>")
 

@@ -3,12 +3,12 @@
 import functools
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from relrl.learners.rules.census import Census
 from relrl.learners.rules.needs import need_rules
 from relrl.learners.rules.sorts import Sorts
-from relrl.logic.signature import GOAL, UNACHIEVED, fresh_name
+from relrl.logic.signature import GOAL, NUMBER, UNACHIEVED, fresh_name
 from relrl.logic.terms import (
     Aggregate,
     Body,
@@ -74,7 +74,7 @@ class Background:
             yield self._chain(f"astray_{name}", fact, [unachieved, *in_the_way])
 
     def summits(self) -> Iterator[Predicate]:
-        """For each fluent p by which an object rests on at most one other: the objects at the end of a longest chain."""
+        """For each fluent by which an object rests on at most one other: the objects that end a longest chain."""
         for name, arity in self._domain.fluents:
             if self._builds_chains((name, arity)) and self._census.is_determined((name, 1)):
                 height, highest = self._claim(f"height_{name}"), self._claim(f"highest_{name}")
@@ -121,6 +121,7 @@ class Background:
         parameters = schema.action.args
         changing = {*self._domain.fluents, *(axiom.head.key for axiom in self._domain.axioms)}
         links = [atom for atom in schema.precondition if isinstance(atom, Term) and atom.key not in changing]
+        links = [atom for atom in links if NUMBER not in self._domain.signature.predicates.get(atom.name, ())]
         deletes = [atom for effect in schema.effects for atom in effect.deletes]
         adds = [atom for effect in schema.effects for atom in effect.adds]
         for before, after in itertools.product(deletes, adds):
@@ -131,9 +132,12 @@ class Background:
             for link in links:
                 if origin in link.args and destination in link.args and before in schema.precondition:
                     context = [v for v in variables(link) if v in before.args and v != origin and v in parameters]
-                    names = {variable: Var(f"_{index}") for index, variable in enumerate(variables(link))}
+                    names: dict[Any, Var] = {
+                        variable: Var(f"_{index}") for index, variable in enumerate(variables(link))
+                    }
                     names |= {variable: Var(f"C{index}") for index, variable in enumerate(context)}
-                    edge = substitute(link, names | {origin: _X, destination: _Y})
+                    names[origin], names[destination] = _X, _Y
+                    edge = substitute(link, names)
                     places = tuple(map(parameters.index, context))
                     yield before.name, edge, places, parameters.index(origin), parameters.index(destination)
 

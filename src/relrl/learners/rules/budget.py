@@ -4,6 +4,9 @@ import math
 
 from relrl.kernels import wall_seconds
 
+SECOND = 10**9
+"""The work that takes about a second."""
+
 
 class OutOfWorkError(Exception):
     """The work that training may do is done."""
@@ -14,7 +17,7 @@ class OutOfTimeError(Exception):
 
 
 class Budget:
-    """A unit of work is meant to take about a nanosecond."""
+    """Work done and allowed. Callers estimate theirs from the sizes of what they did."""
 
     def __init__(self, work: float = math.inf, seconds: float | None = None) -> None:
         self.limit, self.spent = work, 0

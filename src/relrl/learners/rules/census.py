@@ -11,7 +11,7 @@ from relrl.worlds.model import Domain, Problem
 Slot = tuple[str, int]
 """A predicate's name and one of its argument positions."""
 
-Kind = frozenset[str]
+Kind = str | frozenset[Slot]
 """An object's type or, if it has none, the static unary predicates that hold of it."""
 
 
@@ -27,9 +27,9 @@ class Census:
         self._roles: set[tuple[Kind, frozenset[Slot]]] = set()
         self._situations: set[tuple[Kind, frozenset[Slot]]] = set()
         # A static unary predicate is a type in all but name, and there may be any number of objects of a type.
-        self._undetermined = {
-            (name, 0) for name, arity in self._signature.keys if arity == 1 and name not in self._fluents
-        }
+        unary = [name for name, arity in self._signature.keys if arity == 1 and name not in self._fluents]
+        self._marks = frozenset((name, 0) for name in unary)
+        self._undetermined = set(self._marks)
         self._reflexive: set[str] = set()
 
     def record(self, problem: Problem) -> None:
@@ -84,7 +84,7 @@ class Census:
         return [*problem.facts, *goal_facts(self._signature, problem.goal)]
 
     def _keys(self, fact: Term) -> Iterator[tuple[Slot, tuple[object, ...]]]:
-        """Each slot that may be determined, with the fact's other arguments. A constant, like a table, has room for all."""
+        """Each slot that may be determined, with the fact's other arguments. A constant may have room for all."""
         for position in range(len(fact) - 1):
             if (fact[0], position) not in self._undetermined:
                 others = fact[1 : position + 1] + fact[position + 2 :]
@@ -92,16 +92,15 @@ class Census:
                     yield (fact[0], position), others
 
     def _profiles(self, problem: Problem) -> Iterator[tuple[str, Kind, frozenset[Slot], frozenset[Slot]]]:
-        profiles: dict[str, tuple[list[Slot], list[Slot], list[str]]] = {name: ([], [], []) for name in problem.objects}
+        roles: dict[str, list[Slot]] = {name: [] for name in problem.objects}
+        situations: dict[str, list[Slot]] = {name: [] for name in problem.objects}
         for fact in self.facts_and_goals(problem):
-            predicate = fact[0]
-            fluent = predicate in self._fluents
+            slots = situations if fact[0] in self._fluents else roles
             for position in range(len(fact) - 1):
-                profiles[fact[position + 1]][fluent].append((predicate, position))
-            if len(fact) == 2 and not fluent and predicate in self._signature.predicates:
-                profiles[fact[1]][2].append(predicate)
-        for (name, (role, situation, marks)), type_ in zip(profiles.items(), problem.objects.values(), strict=True):
-            yield name, frozenset(marks if type_ == OBJECT else [type_]), frozenset(role), frozenset(situation)
+                slots[fact[position + 1]].append((fact[0], position))
+        for name, type_ in problem.objects.items():
+            role = frozenset(roles[name])
+            yield name, role & self._marks if type_ == OBJECT else type_, role, frozenset(situations[name])
 
 
 def _repeats(fact: Term) -> bool:

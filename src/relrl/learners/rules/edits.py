@@ -4,24 +4,16 @@ import dataclasses
 from collections.abc import Iterable, Mapping, Set
 
 from relrl.logic.signature import Signature
-from relrl.logic.terms import Body, Compare, Literal, Not, Or, Term
+from relrl.logic.terms import Literal, Not, Term
 from relrl.worlds.goals import ground_atom
 from relrl.worlds.model import Problem
+from relrl.worlds.names import names_in
 
 
-def in_order(problem: Problem, signature: Signature) -> tuple[list[list[int]], Problem]:
-    """A problem with its facts and goals in the order of declaration, and a key for it that ignores all names."""
-    objects = {name: place for place, name in enumerate(problem.objects)}
-
-    def places(literal: Literal) -> list[int]:
-        atom = ground_atom(signature, literal)
-        return (
-            [signature.names[atom[0]], *(objects.get(name, -1) for name in atom[1:]), atom is literal] if atom else []
-        )
-
-    facts, goal = sorted(problem.facts, key=places), sorted(problem.goal, key=places)
-    key = [[len(objects), len(facts), len(goal)], *map(places, facts), *map(places, goal)]
-    return key, dataclasses.replace(problem, facts=tuple(facts), goal=tuple(goal))
+def in_order(problems: Iterable[Problem], signature: Signature) -> list[Problem]:
+    """Problems by size, each with its facts and goals sorted, in a way that no name and no given order affects."""
+    keyed = sorted((_sorted(problem, signature) for problem in problems), key=lambda pair: pair[0])
+    return [problem for _, problem in keyed]
 
 
 def ground_goals(problem: Problem, signature: Signature) -> list[Literal]:
@@ -30,7 +22,7 @@ def ground_goals(problem: Problem, signature: Signature) -> list[Literal]:
 
 def fixed_objects(problem: Problem, signature: Signature) -> set[object]:
     """The objects that edits leave alone: constants, and those in the part of the goal that is a query."""
-    return {*signature.constants, *named_in([goal for goal in problem.goal if not ground_atom(signature, goal)])}
+    return {*signature.constants, *names_in(goal for goal in problem.goal if not ground_atom(signature, goal))}
 
 
 def without(problem: Problem, gone: Set[object]) -> Problem:
@@ -40,7 +32,7 @@ def without(problem: Problem, gone: Set[object]) -> Problem:
         objects={name: type_ for name, type_ in problem.objects.items() if name not in gone},
         facts=tuple(fact for fact in problem.facts if gone.isdisjoint(fact[1:])),
         numbers=tuple(fact for fact in problem.numbers if gone.isdisjoint(fact[1:])),
-        goal=tuple(goal for goal in problem.goal if goal not in gone and gone.isdisjoint(named_in([goal]))),
+        goal=tuple(goal for goal in problem.goal if goal not in gone and gone.isdisjoint(names_in((goal,)))),
     )
 
 
@@ -78,21 +70,19 @@ def joined(first: Problem, second: Problem) -> Problem:
     )
 
 
-def named_in(literals: Body | list[Literal]) -> set[object]:
-    """The arguments of some literals, at any depth."""
-    found: set[object] = set()
-    for literal in literals:
-        match literal:
-            case Term():
-                found.update(literal[1:])
-            case Compare(_, left, right):
-                found.update((left, right))
-            case Not(body):
-                found |= named_in(body)
-            case Or(branches):
-                found.update(*map(named_in, branches))
-    return found
-
-
 def _one_each(numbers: Iterable[Term]) -> tuple[Term, ...]:
     return tuple({fact[:-1]: fact for fact in numbers}.values())
+
+
+def _sorted(problem: Problem, signature: Signature) -> tuple[list[list[int]], Problem]:
+    objects = {name: place for place, name in enumerate(problem.objects)}
+
+    def places(literal: Literal) -> list[int]:
+        atom = ground_atom(signature, literal)
+        return (
+            [signature.names[atom[0]], *(objects.get(name, -1) for name in atom[1:]), atom is literal] if atom else []
+        )
+
+    facts, goal = sorted(problem.facts, key=places), sorted(problem.goal, key=places)
+    key = [[len(objects), len(facts), len(goal)], *map(places, facts), *map(places, goal)]
+    return key, dataclasses.replace(problem, facts=tuple(facts), goal=tuple(goal))

@@ -10,6 +10,7 @@ from relrl.learners.rules.census import Census, Kind
 from relrl.learners.rules.laboratory import Examiner, Laboratory
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.model import Problem
+from relrl.worlds.names import names_in
 
 _MOST_OBJECTS = 60
 _MOST_FACTS = 2000
@@ -76,7 +77,7 @@ class Inventor:
 
     def _swap_goals(self, problem: Problem) -> Problem | None:
         kinds, movable = self._census.kinds(problem), self._movable(problem)
-        wanted = edits.named_in(problem.goal)
+        wanted = set(names_in(problem.goal))
         if not (candidates := [name for name in movable if name in wanted]):
             return None
         name = self._rng.choice(candidates)
@@ -98,7 +99,7 @@ class Inventor:
         fixed = edits.fixed_objects(problem, self._signature)
         return [name for name in problem.objects if name not in fixed]
 
-    def _on_map(self, problem: Problem) -> set[object]:
+    def _on_map(self, problem: Problem) -> set[str]:
         kinds = self._census.kinds(problem)
         static = [fact for fact in problem.facts if len(fact) > 2 and fact.key not in self._fluents]
-        return edits.named_in([fact for fact in static if len({kinds[name] for name in fact[1:]}) < len(fact) - 1])
+        return set(names_in([fact for fact in static if len({kinds[name] for name in fact[1:]}) < len(fact) - 1]))

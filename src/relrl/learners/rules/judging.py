@@ -17,6 +17,7 @@ _ENOUGH_FAILURES = 25
 # What a policy's loss counts, in literals. On a large problem every rare fault comes up, so a doubt weighs much.
 _DOUBT = 5
 _COST_DOUBLED = 40
+_GOAL_MET = 100
 _CLEARLY = 0.3
 
 
@@ -29,11 +30,14 @@ class Grade(NamedTuple):
     failures: list[Failure]
     doubts: list[Failure]
     cost: float
+    headway: float = 0
+    """The shares of their goals that the smallest failures had met."""
 
     @property
     def merit(self) -> tuple[int, float]:
-        loss = size_of(self.policy) + _DOUBT * len(self.doubts)
-        return self.solved, -loss - (0 if self.failures else _COST_DOUBLED * math.log2(self.cost + 1))
+        if self.failures:
+            return self.solved, _GOAL_MET * self.headway - size_of(self.policy)
+        return self.solved, -size_of(self.policy) - _DOUBT * len(self.doubts) - _COST_DOUBLED * math.log2(self.cost + 1)
 
 
 class Judge:
@@ -59,7 +63,8 @@ class Judge:
         examiner = Examiner(policy, self._lab)
         solved, failures, cost = self._try(examiner, self.problems, _QUICK_SEEDS, enough)
         if failures:
-            return Grade(policy, examiner, solved, failures, [], cost)
+            headway = sum(_share_met(examiner.after(*failure)) for failure in failures[:3])
+            return Grade(policy, examiner, solved, failures, [], cost, headway)
         invented = self._invented()
         passed, doubts, more = self._try(examiner, invented, _QUICK_SEEDS[:2], len(invented))
         return Grade(policy, examiner, solved, [], doubts, cost + more * len(invented) / max(1, passed))
@@ -93,6 +98,10 @@ class Judge:
 def size_of(policy: Policy) -> float:
     """The literals that a reader must take in. A definition is read once, so it counts for less."""
     return sum(map(_rule_size, policy.rules)) + sum(map(_rule_size, policy.background)) / 4
+
+
+def _share_met(problem: Problem) -> float:
+    return len(set(problem.facts).intersection(problem.goal)) / len(problem.goal)
 
 
 def _rule_size(rule: Rule) -> float:

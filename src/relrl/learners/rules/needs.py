@@ -40,12 +40,17 @@ def need_rules(domain: Domain, goals: Sequence[Predicate], name_for: Callable[[s
                 comparisons = [test for test in conditions if isinstance(test, Compare)]
                 lasting = [atom for atom in atoms if not _can_be_added(domain, atom.key)]
                 for atom in (atom for atom in atoms if atom not in lasting):
-                    others = [want, *(other for other in atoms if other != atom), *comparisons, Not((atom,))]
+                    others: list[Literal] = [
+                        want,
+                        *(other for other in atoms if other != atom),
+                        *comparisons,
+                        Not((atom,)),
+                    ]
                     yield _typed(domain, schema, added, Term(name_for("next", atom.name), *atom.args), others)
                     if atom.key not in wanted and any(_achievers(domain, atom.key)):
                         later[atom.key] = name_for("needed", atom.name)
                         related = _connected(lasting, {*variables(want, atom)})
-                        body = [want, *related, _none_will_do(atom, related, want)]
+                        body: list[Literal] = [want, *related, _none_will_do(atom, related, want)]
                         yield _typed(domain, schema, added, Term(later[atom.key], *atom.args), body)
         wanted |= later
         stage = later

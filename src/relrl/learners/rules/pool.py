@@ -33,7 +33,7 @@ class Columns:
 
     def __init__(self, pairs: Pairs) -> None:
         self.pairs, self.schema, self.edges = pairs, pairs.schema, pairs.edges
-        _, first, state, counts = np.unique(pairs.scene.graph.source[pairs.edges], True, True, True)
+        _, first, state, counts = np.unique_all(pairs.scene.graph.source[pairs.edges])
         order = np.argsort(-counts, kind="stable")
         place = np.argsort(order)[state]
         self.groups = np.cumsum([0, *counts[order][::64]], dtype=np.int32)
@@ -184,7 +184,7 @@ def _hashes(matrix: BitMatrix, flips: Bits | None = None, masks: Bits | None = N
         flips, masks = np.zeros(matrix.shape[1], np.uint64), np.zeros(len(matrix), np.uint64)
     hashes = np.zeros(matrix.shape[1], np.uint64)
     bits.hash_columns(matrix, flips, masks, hashes)
-    return hashes.tolist()  # type: ignore[no-any-return]
+    return hashes.tolist()
 
 
 def _unseen(hashes: list[int], seen: set[int]) -> list[int]:

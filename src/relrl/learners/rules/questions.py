@@ -55,7 +55,7 @@ class Pairs:
         return bases, np.ascontiguousarray(visits, np.int32)
 
     def _find_route_visits(self, index: int) -> IndexMatrix:
-        """The objects by distance: unwanted as seen from the origin, which wins ties, and wanted from the destination."""
+        """Objects by distance: unwanted as seen from the origin, which wins ties, and wanted from the destination."""
         graph, vocabulary = self.scene.graph, self.scene.vocabulary
         route = vocabulary.routes[self.schema][index]
         width = self.scene.sizes[vocabulary.parameters[self.schema][route.origin]].max(initial=0)
@@ -77,8 +77,8 @@ class Matcher:
     def __init__(self, graph: Graph, vocabulary: Vocabulary) -> None:
         self.graph, self.vocabulary = graph, vocabulary
         self._scene = Scene(graph, vocabulary, np.flatnonzero(graph.alive).astype(np.int32))
-        self._pairs, self._sets = cache(self._find_pairs), cache(self._find_sets)
-        self.holds, self.edges = cache(self._find_holds), lru_cache(512)(self._find_edges)
+        self._pairs, self._sets = cache(self._find_pairs), lru_cache(256)(self._find_sets)
+        self.holds, self.edges = lru_cache(2048)(self._find_holds), lru_cache(512)(self._find_edges)
 
     def __call__(self, clauses: RuleList) -> list[Indices]:
         return list(map(self.edges, clauses))

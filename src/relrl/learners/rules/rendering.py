@@ -23,13 +23,19 @@ from relrl.logic.terms import (
     substitute,
 )
 from relrl.policy.policy import Policy
+from relrl.worlds.model import Domain
 
 
 def render(clauses: RuleList, vocabulary: Vocabulary) -> Policy:
-    """The policy of a rule list, with just the background that it needs."""
-    domain, writer = vocabulary.domain, _Writer(vocabulary)
+    """The policy of a rule list."""
+    writer = _Writer(vocabulary)
     rules = tuple(map(writer.rule, clauses))
-    background = needed_rules((rule.body for rule in rules), [*writer.definitions, *vocabulary.background])
+    return policy_for(vocabulary.domain, rules, (*writer.definitions, *vocabulary.background))
+
+
+def policy_for(domain: Domain, rules: tuple[Rule, ...], definitions: tuple[Rule, ...]) -> Policy:
+    """The policy with these rules, and just the definitions that they need."""
+    background = needed_rules((rule.body for rule in rules), definitions)
     preconditions = tuple(Rule(schema.action, schema.precondition) for schema in domain.schemas)
     return Policy(domain.signature, rules, background, preconditions, domain.axioms)
 
@@ -66,7 +72,7 @@ class _Writer:
         return (*self._path(path, None, member), *other)
 
     def _path(self, path: Path, start: Argument | None, end: Argument) -> Body:
-        """Literals that put `end` in the path's set. They read from `start` on if there is one, else from `end` back."""
+        """Literals that put `end` in the path's set. They read from `start` on, or else from `end` back."""
         literals: list[Literal] = []
         first_move = next((index for index, step in enumerate(path) if step.move >= Move.FOLLOW), None)
         for index, (move, number) in reversed(list(enumerate(path))):

@@ -82,7 +82,7 @@ class Scene:
         """The sets one step on."""
         if step.move in (Move.KEEP, Move.DROP):
             members = self._filter(step.feature, origin)
-            return sets & (members if step.move == Move.KEEP else ~members)  # type: ignore[return-value]
+            return sets & (members if step.move == Move.KEEP else ~members)
         height = len(self.rows(origin, self.vocabulary.features[step.feature].target_sort).page)
         reached, links = np.zeros((height, sets.shape[1]), np.uint64), self._links(step.feature, origin)
         bits.image(sets, *links, reached)

@@ -91,7 +91,7 @@ class _Search:
                             children[kind].append((score, child))
                         else:
                             self._scores[child.clause] = score
-        beam = {}
+        beam: dict[Clause, _Node] = {}
         for scored in children.values():
             best = {child.clause: child for _, child in sorted(scored, key=lambda pair: -pair[0])}
             beam |= dict(list(best.items())[:_BEAM])

@@ -11,6 +11,7 @@ from relrl.learners.rules.census import Census
 from relrl.learners.rules.laboratory import Examiner, Failure, Laboratory
 from relrl.logic.terms import Term
 from relrl.worlds.model import Problem
+from relrl.worlds.names import names_in
 from relrl.worlds.space import StateSpace
 
 _SEEDS = (None, 1, 2, 3)
@@ -77,7 +78,7 @@ class Shrinker:
         objects = [name for name in problem.objects if name not in fixed]
         self._rng.shuffle(goals)
         self._rng.shuffle(objects)
-        wanted = edits.named_in(goals)
+        wanted = set(names_in(goals))
         objects.sort(key=lambda name: name not in wanted)
         groups: list[Sequence[object]] = [goals, objects]
         self._rng.shuffle(groups)
@@ -104,7 +105,7 @@ class Shrinker:
         kinds = self._census.kinds(problem) if name in problem.objects else {}
         others = [other for other, kind in kinds.items() if kind == kinds[name] and other != name]
         self._rng.shuffle(others)
-        near = edits.named_in([fact for fact in problem.facts if name in fact[1:]])
+        near = set(names_in([fact for fact in problem.facts if name in fact[1:]]))
         for other in sorted(others, key=lambda other: other not in near)[:_PARTNERS]:
             merged = edits.renamed(problem, {name: other})
             loops = self._census.clashes(fact for fact in merged.facts if fact[1:].count(other) > 1)

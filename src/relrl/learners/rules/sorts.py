@@ -1,10 +1,11 @@
 """Which argument positions hold the same kind of object. Declared types may be missing, or too fine, to tell."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 
 from relrl.logic.signature import GOAL, GOAL_NOT, UNACHIEVED, UNWANTED
-from relrl.logic.terms import Aggregate, Body, Not, Or, Predicate, Rule, Term
+from relrl.logic.terms import Predicate, Rule, Term
 from relrl.worlds.model import Domain, Problem, Schema
+from relrl.worlds.names import atoms_in
 
 
 class Sorts:
@@ -49,19 +50,6 @@ class Sorts:
         while (parent := self._parent.get(node, node)) != node:
             node = parent
         return node
-
-
-def atoms_in(body: Body) -> Iterator[Term]:
-    """The atoms of a body, at any depth."""
-    for literal in body:
-        match literal:
-            case Term():
-                yield literal
-            case Not() | Aggregate():
-                yield from atoms_in(literal.body)
-            case Or():
-                for branch in literal.branches:
-                    yield from atoms_in(branch)
 
 
 def _as_atom(schema: Schema) -> Term:

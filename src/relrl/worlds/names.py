@@ -1,6 +1,6 @@
 """The names that a world gives a meaning to, and the names that a query mentions."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from relrl.errors import InputError, Location, did_you_mean
 from relrl.logic.signature import GOAL, GOAL_NOT, OBJECT, UNACHIEVED, UNWANTED, Signature
@@ -10,6 +10,7 @@ from relrl.logic.terms import (
     Closer,
     Compare,
     Distance,
+    Literal,
     Not,
     Or,
     Predicate,
@@ -42,11 +43,32 @@ def why_unknown(predicate: Predicate, known: Collection[Predicate], what: str) -
     return f"'{name}' is not {what}.{did_you_mean(name, {other for other, _ in known})}"
 
 
-def require_predicates(body: Body, known: Collection[Predicate], domain: str, where: Location) -> None:
+def require_predicates(
+    body: Body, known: Collection[Predicate], domain: str, where: Location | None, besides: str = ""
+) -> None:
     """Refuse a body that reads any other predicate."""
     for predicate, _ in uses(body):
         if predicate not in known:
-            raise InputError(why_unknown(predicate, known, f"a predicate of domain '{domain}'"), where)
+            raise InputError(why_unknown(predicate, known, f"a predicate of domain '{domain}'{besides}"), where)
+
+
+def require_defined(
+    signature: Signature, axioms: Sequence[Rule], background: Sequence[Rule], others: Sequence[Rule] = ()
+) -> None:
+    """Refuse rules that read a predicate which nothing defines, or that define one which has a meaning already.
+
+    Axioms define predicates that the signature declares. Background rules only add new ones.
+    """
+    of_the_world = state_predicates(signature, axioms) | companions(signature).keys()
+    implicit = (state_predicates(signature, ()) | companions(signature).keys()) - set(signature.keys)
+    for rules, taken in ((background, of_the_world), (axioms, implicit)):
+        for rule in rules:
+            if rule.head.key in taken:
+                cause = f"'{rule.head.name}' already has a meaning in domain '{signature.name}'."
+                raise InputError(f"{cause} Give this predicate another name.", rule.where)
+    known = of_the_world | {rule.head.key for rule in background}
+    for rule in (*others, *background, *axioms):
+        require_predicates(rule.body, known, signature.name, rule.where, " or of the background")
 
 
 def atoms_in(body: Body) -> Iterator[Term]:
@@ -54,7 +76,7 @@ def atoms_in(body: Body) -> Iterator[Term]:
     return (literal for literal in _simple_literals(body) if isinstance(literal, Term))
 
 
-def names_in(body: Body) -> Iterator[str]:
+def names_in(body: Iterable[Literal]) -> Iterator[str]:
     """The symbols that a body has as arguments."""
     for literal in _simple_literals(body):
         match literal:
@@ -67,7 +89,7 @@ def names_in(body: Body) -> Iterator[str]:
         yield from (argument for argument in arguments if isinstance(argument, str))
 
 
-def _simple_literals(body: Body) -> Iterator[Term | Compare | Distance | Closer]:
+def _simple_literals(body: Iterable[Literal]) -> Iterator[Term | Compare | Distance | Closer]:
     for literal in body:
         if isinstance(literal, Not | Aggregate):
             yield from _simple_literals(literal.body)

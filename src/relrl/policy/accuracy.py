@@ -22,7 +22,7 @@ _STATES_IN_ALL = 300_000
 _CHOSEN = "#chosen"
 
 
-class Census:
+class Tally:
     """Lists the states of each problem that it is shown, until one is too large. A state is counted only once."""
 
     def __init__(self, policy: Policy | None, domain: Domain, encoder: Encoder) -> None:

@@ -1,0 +1,170 @@
+"""The rule learner, from small worlds to large ones."""
+
+import os
+import random
+import re
+import subprocess
+import sys
+
+import learning_worlds
+import pytest
+from small_worlds import FERRY, ROADS, ferry_problem, is_valid_plan, roads_problem, write_world
+
+import relrl
+from relrl.worlds.blocks import GOALS
+
+SMALL = [1, 1, 2, 2, 2, 3, 3, 4, 4, 5]
+
+
+@pytest.mark.parametrize("goal", GOALS)
+def test_each_blocks_goal_transfers_from_five_blocks_to_forty(goal):
+    policy = relrl.train(relrl.blocks(goal, (3, 5))).policy
+    result = relrl.evaluate(policy, relrl.blocks(goal, 40), episodes=50, max_steps=80, random_ties=True, seed=1)
+    assert result.solved == 50
+    assert len(policy.rules) <= 4
+
+
+@pytest.mark.parametrize("name", learning_worlds.WORLDS)
+def test_plans_for_problems_ten_times_larger_are_valid(tmp_path, name):
+    training = relrl.train(learning_worlds.world(tmp_path / "small", name, SMALL))
+    domain, folder = learning_worlds.write(tmp_path / "large", name, [30, 50], seed=1)
+    outcomes = relrl.solve(training.policy, relrl.pddl(domain, folder), plans=tmp_path / "plans", random_ties=True)
+    assert training.unsolved == ()
+    assert [outcome.status for outcome in outcomes] == ["solved", "solved"]
+    assert is_valid_plan(domain, folder / "p0.pddl", outcomes[0].plan)
+    assert len(training.policy.rules) <= 5
+
+
+def test_a_fatal_action_comes_after_what_must_be_done_first(tmp_path):
+    policy = relrl.train(learning_worlds.world(tmp_path, "river", SMALL)).policy
+    assert str(policy) == "rescue(C, B).\ndrift(A, B)."
+
+
+def test_it_learns_from_one_problem_that_is_too_large_to_explore(tmp_path):
+    policy = relrl.train(learning_worlds.world(tmp_path / "one", "ferry", [12])).policy
+    outcomes = relrl.solve(policy, learning_worlds.world(tmp_path / "large", "ferry", [40, 80], seed=1))
+    assert [outcome.status for outcome in outcomes] == ["solved", "solved"]
+
+
+def test_a_saved_policy_makes_the_same_plans(tmp_path):
+    policy = relrl.train(learning_worlds.world(tmp_path / "small", "post", SMALL)).policy
+    policy.save(tmp_path / "post.pl")
+    large = learning_worlds.world(tmp_path / "large", "post", [20], seed=1)
+    [fresh], [loaded] = (relrl.solve(each, large) for each in (policy, relrl.load(tmp_path / "post.pl")))
+    assert fresh.status == "solved"
+    assert loaded.actions == fresh.actions
+
+
+def test_a_seed_gives_the_same_file_in_any_process(tmp_path):
+    domain, folder = learning_worlds.write(tmp_path, "post", SMALL)
+    for hash_seed in "12":
+        command = [
+            sys.executable,
+            "-m",
+            "relrl",
+            "train",
+            domain,
+            folder,
+            "-o",
+            tmp_path / f"{hash_seed}.pl",
+            "--seed",
+            "7",
+        ]
+        subprocess.run(command, env={**os.environ, "PYTHONHASHSEED": hash_seed}, check=True, capture_output=True)
+    assert (tmp_path / "1.pl").read_bytes() == (tmp_path / "2.pl").read_bytes()
+
+
+def test_names_and_the_order_of_facts_make_no_difference(tmp_path):
+    rng = random.Random(3)
+    keep = {"define", "domain", "problem", "and", "not"}
+    names = {}
+
+    def scrambled(text):
+        text = re.sub(r"(?<=:init ).*(?=\) \(:goal)", lambda init: " ".join(shuffled(init.group())), text)
+        return re.sub(r"(?<![:?\w-])[a-z][\w-]*", lambda word: rename(word.group()), text)
+
+    def shuffled(facts):
+        return sorted(re.findall(r"\(.*?\)", facts), key=lambda fact: rng.random())
+
+    def rename(word):
+        return word if word in keep else names.setdefault(word, f"n{rng.getrandbits(40)}")
+
+    plans = []
+    for folder, change in ((tmp_path / "plain", str), (tmp_path / "scrambled", scrambled)):
+        paths = [learning_worlds.write(folder / part, "post", sizes) for part, sizes in (("a", SMALL), ("b", [15]))]
+        for path in folder.rglob("*.pddl"):
+            path.write_text(change(path.read_text()))
+        [outcome] = relrl.solve(relrl.train(relrl.pddl(*paths[0])).policy, relrl.pddl(*paths[1]))
+        assert outcome.status == "solved"
+        plans.append([tuple(action) for action in outcome.actions])
+    assert plans[1] == [tuple(names[word] for word in action) for action in plans[0]]
+
+
+def test_problems_without_a_plan_are_named_and_do_not_spoil_the_policy(tmp_path):
+    problems = {
+        "fine.pddl": ferry_problem(2),
+        "other.pddl": ferry_problem(3, "(at car-1 east) (at car-2 north) (at car-3 east)"),
+        "torn.pddl": ferry_problem(1, "(at car-1 east) (at car-1 north)"),
+        "torn-and-large.pddl": ferry_problem(7, "(at car-1 east) (at car-1 north)"),
+    }
+    training = relrl.train(relrl.pddl(*write_world(tmp_path, FERRY, problems)))
+    assert [problem.path.name for problem in training.unsolved] == ["torn-and-large.pddl", "torn.pddl"]
+    assert training.unsolvable == training.unsolved
+    assert training.ended == "finished"
+
+
+def test_costs_and_constants_are_no_obstacle(tmp_path):
+    problems = {"p.pddl": roads_problem(("a", "b", 1), ("a", "c", 1), ("b", "home", 5))}
+    world = relrl.pddl(*write_world(tmp_path, ROADS, problems))
+    [outcome] = relrl.solve(relrl.train(world).policy, world)
+    assert (outcome.status, outcome.cost) == ("solved", 6)
+
+
+@pytest.mark.parametrize(
+    ("actions", "goal", "unsolved"),
+    [("", "(p)", 0), ("", "(q)", 1), ("(:action a :effect (q))", "(q)", 0), ("(:action a :effect (q))", "(and)", 0)],
+)
+def test_domains_with_next_to_nothing_in_them(tmp_path, actions, goal, unsolved):
+    domain = f"(define (domain d) (:predicates (p) (q)) {actions})"
+    problem = f"(define (problem p) (:domain d) (:init (p)) (:goal {goal}))"
+    assert len(relrl.train(relrl.pddl(*write_world(tmp_path, domain, {"p.pddl": problem}))).unsolved) == unsolved
+
+
+def test_an_interrupt_keeps_the_best_policy_so_far():
+    def interrupt(progress):
+        if progress.solved:
+            raise KeyboardInterrupt
+
+    training = relrl.train(relrl.blocks("unstack"), progress=interrupt)
+    assert (training.ended, str(training.policy), training.unsolved) == ("interrupted", "move(A, table).", ())
+
+
+def test_too_little_effort_ends_with_the_problems_named():
+    training = relrl.train(relrl.blocks("arrange"), settings={"effort": 1e-4})
+    assert (training.policy.rules, len(training.unsolved)) == ((), training.problems)
+
+
+def test_background_that_the_policy_needs_is_saved_with_it(tmp_path):
+    (tmp_path / "background.pl").write_text(
+        "bound_for(To) :- on(Car), goal_at(Car, To).\n"
+        "bound_for(To) :- empty, at(Car, To), unachieved_at(Car, _).\n"
+        "unused(X) :- on(X).\n"
+    )
+    world = learning_worlds.world(tmp_path, "ferry", SMALL)
+    training = relrl.train(world, settings={"depth": 1}, background=tmp_path / "background.pl")
+    assert training.unsolved == ()
+    assert [rule.head.name for rule in training.policy.background] == ["bound_for", "bound_for"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        ("held(X) :- onn(X).", "'onn' is not a predicate of domain 'ferry' or of the background. Did you mean 'on'?"),
+        ("on(X) :- car(X).", "'on' already has a meaning"),
+        ("held(X) :- car(X), Y > 1.", "nothing binds the variable Y"),
+    ],
+)
+def test_bad_background_is_refused_with_its_line(tmp_path, rule, cause):
+    (tmp_path / "background.pl").write_text(f"% A comment.\n{rule}\n")
+    with pytest.raises(relrl.InputError, match=f"background.pl:2:1: .*{re.escape(cause)}"):
+        relrl.train(learning_worlds.world(tmp_path, "ferry", [1]), background=tmp_path / "background.pl")

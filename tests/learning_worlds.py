@@ -1,0 +1,82 @@
+"""Seeded PDDL worlds, each of which needs another part of the rule learner."""
+
+import random
+from itertools import pairwise
+
+from small_worlds import FERRY, write_world
+
+import relrl
+
+
+def _problem(objects, facts, goal):
+    return f"(define (problem p) (:domain d) (:objects {objects}) (:init {' '.join(facts)}) (:goal (and {' '.join(goal)})))"
+
+
+def _names(stem, count):
+    return [f"{stem}{number}" for number in range(count)]
+
+
+def ferry(size, rng):
+    cars, places = _names("car", size), _names("place", size + 1)
+    trips = {car: rng.sample(places, 2) for car in cars}
+    facts = ["(empty)", f"(at-ferry {rng.choice(places)})", *(f"(at {car} {trips[car][0]})" for car in cars)]
+    goal = [f"(at {car} {trips[car][1]})" for car in cars]
+    return _problem(f"{' '.join(cars)} - car {' '.join(places)} - location", facts, goal)
+
+
+# Untyped, and a road map: the way to a letter is found by `closer`.
+POST = """
+(define (domain post)
+  (:predicates (town ?t) (letter ?l) (road ?a ?b) (van ?t) (lies ?l ?t) (carried ?l))
+  (:action drive :parameters (?a ?b) :precondition (and (van ?a) (road ?a ?b)) :effect (and (van ?b) (not (van ?a))))
+  (:action collect :parameters (?l ?t) :precondition (and (letter ?l) (van ?t) (lies ?l ?t))
+    :effect (and (carried ?l) (not (lies ?l ?t))))
+  (:action deliver :parameters (?l ?t) :precondition (and (van ?t) (carried ?l))
+    :effect (and (lies ?l ?t) (not (carried ?l)))))
+"""
+
+
+def post(size, rng):
+    towns, letters = _names("town", 2 * size + 1), _names("letter", size)
+    roads = [(town, rng.choice(towns[max(0, place - 1) : place + 1])) for place, town in enumerate(towns[1:])]
+    trips = {letter: rng.sample(towns, 2) for letter in letters}
+    facts = [
+        f"(van {towns[0]})",
+        *(f"(town {town})" for town in towns),
+        *(f"(road {a} {b}) (road {b} {a})" for a, b in roads),
+    ]
+    facts += [f"(letter {letter}) (lies {letter} {trips[letter][0]})" for letter in letters]
+    return _problem(" ".join(towns + letters), facts, [f"(lies {letter} {trips[letter][1]})" for letter in letters])
+
+
+# Dead ends: the river runs one way, and a raft that has gone past a castaway cannot go back.
+RIVER = """
+(define (domain river)
+  (:types bank castaway)
+  (:predicates (flows ?a ?b - bank) (raft ?b - bank) (waits ?c - castaway ?b - bank) (aboard ?c - castaway))
+  (:action drift :parameters (?a ?b - bank) :precondition (and (raft ?a) (flows ?a ?b))
+    :effect (and (raft ?b) (not (raft ?a))))
+  (:action rescue :parameters (?c - castaway ?b - bank) :precondition (and (raft ?b) (waits ?c ?b))
+    :effect (and (aboard ?c) (not (waits ?c ?b)))))
+"""
+
+
+def river(size, rng):
+    banks, castaways = _names("bank", size + 2), _names("castaway", size)
+    facts = [f"(raft {banks[0]})", *(f"(flows {a} {b})" for a, b in pairwise(banks))]
+    facts += [f"(waits {castaway} {rng.choice(banks)})" for castaway in castaways]
+    goal = [f"(aboard {castaway})" for castaway in castaways]
+    return _problem(f"{' '.join(banks)} - bank {' '.join(castaways)} - castaway", facts, goal)
+
+
+WORLDS = {"ferry": (FERRY, ferry), "post": (POST, post), "river": (RIVER, river)}
+
+
+def write(folder, name, sizes, seed=0):
+    """The paths of a domain and of a folder with a problem of each size."""
+    (domain, make), rng = WORLDS[name], random.Random(seed)
+    return write_world(folder, domain, {f"p{number}.pddl": make(size, rng) for number, size in enumerate(sizes)})
+
+
+def world(folder, name, sizes, seed=0):
+    return relrl.pddl(*write(folder, name, sizes, seed))
