@@ -9,7 +9,8 @@ import relrl
 
 
 def _problem(objects, facts, goal):
-    return f"(define (problem p) (:domain d) (:objects {objects}) (:init {' '.join(facts)}) (:goal (and {' '.join(goal)})))"
+    facts, goal = " ".join(facts), " ".join(goal)
+    return f"(define (problem p) (:domain d) (:objects {objects}) (:init {facts}) (:goal (and {goal})))"
 
 
 def _names(stem, count):

@@ -1,5 +1,6 @@
 """`relrl train`."""
 
+import os
 import tempfile
 from pathlib import Path
 from typing import Annotated, Any
@@ -92,6 +93,8 @@ def _require_writable(output: Path, inputs: list[Path]) -> None:
         if target.exists() and not target.is_file():
             kind = "a folder" if target.is_dir() else "not an ordinary file"
             raise InputError(f"this is {kind}. Name a file to save the policy to.", where)
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError("the file is read-only.", where)
         if target.exists() and any(path.exists() and path.samefile(target) for path in inputs):
             raise InputError("this file is one of the inputs. Save the policy to another.", where)
         tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()

@@ -11,16 +11,15 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numba import types
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
 from relrl.kernels.compiler import Entry, Helper
 
-# One-dimensional, contiguous arrays, unless their name says otherwise.
-Words = NDArray[np.int64]
-Indices = NDArray[np.int32]
-Reals = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-Bits = NDArray[np.uint64]
+# Contiguous arrays, of one dimension unless they are matrices. NumPy's own alias cannot be taken apart in all versions.
+Words = np.ndarray[tuple[Any, ...], np.dtype[np.int64]]
+Indices = np.ndarray[tuple[Any, ...], np.dtype[np.int32]]
+Reals = np.ndarray[tuple[Any, ...], np.dtype[np.float64]]
+Flags = np.ndarray[tuple[Any, ...], np.dtype[np.bool_]]
+Bits = np.ndarray[tuple[Any, ...], np.dtype[np.uint64]]
 BitMatrix = np.ndarray[tuple[int, int], np.dtype[np.uint64]]
 IndexMatrix = np.ndarray[tuple[int, int], np.dtype[np.int32]]
 

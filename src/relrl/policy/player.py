@@ -81,7 +81,7 @@ class Player:
         setting = acting.Setting(self.dynamics.schemas, self.dynamics.goal(problem).address, ties, visits)
         trace, until = acting.Trace(np.empty(256, np.int32), np.empty(256), np.zeros(2, np.int64)), 0
         while True:
-            until = min(max_steps, until + _STEPS_BETWEEN_CLOCK_READINGS)
+            until = min(max_steps, until + (_STEPS_BETWEEN_CLOCK_READINGS if deadline < math.inf else 256))
             if until > len(trace.actions):
                 trace = acting.Trace(np.tile(trace.actions, 2), np.tile(trace.costs, 2), trace.marks)
             status = state.run(acting.play, setting, self.rules, trace, until)

@@ -32,12 +32,12 @@ class Curriculum:
         self.vocabulary = functools.cache(self._vocabulary)
 
     def invent(self) -> list[Problem]:
-        """Problems to validate on; more if the real ones are few."""
+        """Problems to validate on; more if the real ones are few or small."""
         if not self._reversible and len(self.problems) >= _PLENTY:
             # With dead ends, invented problems are often unsolvable or odd, and many real ones are the better test.
             return []
         inventor = Inventor(self._lab, self.census, self.problems, self._reversible, self._rng)
-        return inventor.invent(max(80, 200 - 2 * len(self.problems)))
+        return inventor.invent(min(200, max(30, 24_000 // (1 + sum(len(p.objects) for p in self.problems)))))
 
     def _vocabulary(self, wide: bool) -> Vocabulary:
         return Vocabulary(self._lab.domain, self.problems, self._given, self.census, wide=wide)

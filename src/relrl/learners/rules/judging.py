@@ -11,8 +11,9 @@ from relrl.policy.policy import Policy
 from relrl.worlds.model import Problem
 
 _QUICK_SEEDS = (None, 1, 2, 3)
-_THOROUGH_EPISODES = 1500
+_THOROUGH_EPISODES = 1200
 _ENOUGH_FAILURES = 25
+_SAMPLE = 10
 
 # What a policy's loss counts, in literals. On a large problem every rare fault comes up, so a doubt weighs much.
 _DOUBT = 5
@@ -45,22 +46,34 @@ class Judge:
 
     def __init__(self, lab: Laboratory, problems: Sequence[Problem], invent: Callable[[], list[Problem]]) -> None:
         self._lab, self.problems, self._invented = lab, problems, functools.cache(invent)
+        self._sample_cost = functools.lru_cache(2)(self._find_sample_cost)
         self._grades: dict[tuple[object, ...], Grade] = {}
 
     def grade(self, policy: Policy) -> Grade:
         key = policy.rules, policy.background
         if key not in self._grades:
-            self._grades[key] = self._second_look(self._first_look(policy, _ENOUGH_FAILURES))
+            self._grades[key] = self._second_look(
+                self._first_look(policy, Examiner(policy, self._lab), _ENOUGH_FAILURES)
+            )
         return self._grades[key]
 
     def challenge(self, policy: Policy, holder: Grade) -> Grade | None:
         """A policy's grade, if it is clearly better than one that solves all problems."""
-        least = holder.solved, holder.merit[1] + _CLEARLY
-        grade = self._first_look(policy, 1)
+        least, examiner = (holder.solved, holder.merit[1] + _CLEARLY), Examiner(policy, self._lab)
+        # Most challengers are no better, which a few of the largest problems show at a tenth of the work.
+        saving = self._sample_cost(examiner) / self._sample_cost(holder.examiner)
+        if Grade(policy, examiner, holder.solved, [], holder.doubts, holder.cost * saving).merit <= least:
+            return None
+        grade = self._first_look(policy, examiner, 1)
         return grade if grade.merit > least and (grade := self._second_look(grade)).merit > least else None
 
-    def _first_look(self, policy: Policy, enough: int) -> Grade:
-        examiner = Examiner(policy, self._lab)
+    def _find_sample_cost(self, examiner: Examiner) -> float:
+        sample = [*self.problems[-_SAMPLE:], *self._invented()[-_SAMPLE:]]
+        outcomes = [examiner.attempt(problem, _QUICK_SEEDS[:2]) for problem in sample]
+        costs = [outcome for outcome in outcomes if not isinstance(outcome, Failure)]
+        return (1 + sum(costs)) / len(costs) if costs else math.inf
+
+    def _first_look(self, policy: Policy, examiner: Examiner, enough: int) -> Grade:
         solved, failures, cost = self._try(examiner, self.problems, _QUICK_SEEDS, enough)
         if failures:
             headway = sum(_share_met(examiner.after(*failure)) for failure in failures[:3])

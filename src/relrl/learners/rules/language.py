@@ -5,6 +5,7 @@ either filters the set or follows a predicate from it. A condition asks one ques
 """
 
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 EVERYTHING = -1
@@ -80,6 +81,7 @@ def form_size(form: Form, path_size: int) -> float:
     return max(1, path_size) + _QUESTION_SIZE[form.question]
 
 
+@lru_cache(4096)
 def clause_size(clause: Clause) -> float:
     return 1 + sum(
         form_size(form, path_size(path)) + NEGATION_SIZE * (not positive) for form, path, positive in clause.conditions
