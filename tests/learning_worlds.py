@@ -70,7 +70,32 @@ def river(size, rng):
     return _problem(f"{' '.join(banks)} - bank {' '.join(castaways)} - castaway", facts, goal)
 
 
-WORLDS = {"ferry": (FERRY, ferry), "post": (POST, post), "river": (RIVER, river)}
+# Each bus serves two neighbouring stops, so a rider changes buses many times, and never rides the wrong way.
+BUSES = """
+(define (domain buses)
+  (:types bus stop rider)
+  (:predicates (serves ?b - bus ?s - stop) (parked ?b - bus ?s - stop)
+               (at ?r - rider ?s - stop) (on ?r - rider ?b - bus))
+  (:action run :parameters (?b - bus ?from ?to - stop) :precondition (and (parked ?b ?from) (serves ?b ?to))
+    :effect (and (not (parked ?b ?from)) (parked ?b ?to)))
+  (:action board :parameters (?r - rider ?b - bus ?s - stop) :precondition (and (at ?r ?s) (parked ?b ?s))
+    :effect (and (on ?r ?b) (not (at ?r ?s))))
+  (:action alight :parameters (?r - rider ?b - bus ?s - stop) :precondition (and (on ?r ?b) (parked ?b ?s))
+    :effect (and (at ?r ?s) (not (on ?r ?b)))))
+"""
+
+
+def buses(size, rng):
+    stops, fleet, riders = _names("stop", size + 2), _names("bus", size + 1), _names("rider", size)
+    trips = {rider: rng.sample(stops, 2) for rider in riders}
+    facts = [f"(at {rider} {trips[rider][0]})" for rider in riders]
+    for bus, ends in zip(fleet, pairwise(stops), strict=True):
+        facts += [f"(parked {bus} {rng.choice(ends)})", *(f"(serves {bus} {stop})" for stop in ends)]
+    objects = f"{' '.join(stops)} - stop {' '.join(fleet)} - bus {' '.join(riders)} - rider"
+    return _problem(objects, facts, [f"(at {rider} {trips[rider][1]})" for rider in riders])
+
+
+WORLDS = {"ferry": (FERRY, ferry), "post": (POST, post), "river": (RIVER, river), "buses": (BUSES, buses)}
 
 
 def write(folder, name, sizes, seed=0):

@@ -36,3 +36,13 @@ def test_the_guides_examples_run(tmp_path, monkeypatch):
     assert names["action"] == ("board", "c1", "west")
     assert names["evaluation"].solved == 100
     assert names["simulator"].solved
+
+
+def test_the_readmes_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name, sizes in {"training": (1, 2, 3), "testing": (30,)}.items():
+        write_world(tmp_path, FERRY, {f"p{cars}.pddl": ferry_problem(cars) for cars in sizes})[1].rename(name)
+    [example] = re.findall(r"```python\n(.*?)```", (GUIDE.parents[1] / "README.md").read_text(), re.DOTALL)
+    exec(example, {})
+    assert capsys.readouterr().out == "board(c1, west)\n"
+    assert Path("plans", "p30.plan").exists()

@@ -2,10 +2,11 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from relrl.learners.rules.census import Census
+from relrl.learners.rules.itineraries import itinerary
 from relrl.learners.rules.needs import need_rules
 from relrl.learners.rules.sorts import Sorts
 from relrl.logic.signature import GOAL, NUMBER, UNACHIEVED, fresh_name
@@ -47,6 +48,7 @@ class Background:
         self._domain, self._sorts, self._census = domain, sorts, census
         self.rules = list(given)
         self.taken = {*domain.signature.names, *(rule.head.name for rule in (*given, *domain.axioms))}
+        self._name_for = functools.cache(lambda kind, name: self._claim(f"{kind}_{name}"))
         self._defined: dict[tuple[tuple[Var, ...], tuple[Body, ...]], str] = {}
 
     def towers(self, goals: Sequence[Predicate]) -> Iterator[Predicate]:
@@ -87,13 +89,16 @@ class Background:
                 ]
                 yield highest, 1
 
-    def needs(self, goals: Sequence[Predicate]) -> list[Predicate]:
-        """What the goal rests on, stage by stage."""
-        name_for = functools.cache(lambda kind, name: self._claim(f"{kind}_{name}"))
-        rules = list(dict.fromkeys(need_rules(self._domain, goals, name_for)))
-        definitions = group_by_head(rules)
-        self.rules += itertools.chain(*definitions.values())
-        return list(definitions)
+    def stages(self, goals: Sequence[Predicate]) -> list[Predicate]:
+        """Where each thing that is handed on goes next, and what that and the other goals rest on."""
+        wanted = {goal: self._domain.signature.companion(UNACHIEVED, goal[0]) for goal in goals}
+        stops = []
+        for goal in goals:
+            if found := itinerary(self._domain, goal, self._name_for):
+                self._add(found.rules)
+                wanted |= dict.fromkeys(found.kinds, found.next_stop)
+                stops.append((found.next_stop, 2))
+        return [*stops, *self._add(need_rules(self._domain, wanted, self._name_for))]
 
     def routes(self) -> list[list[Route]]:
         """For each schema, the graphs that it moves along, and the union of those that move the same thing."""
@@ -140,6 +145,11 @@ class Background:
                     edge = substitute(link, names)
                     places = tuple(map(parameters.index, context))
                     yield before.name, edge, places, parameters.index(origin), parameters.index(destination)
+
+    def _add(self, rules: Iterable[Rule]) -> list[Predicate]:
+        definitions = group_by_head(rule for rule in dict.fromkeys(rules) if rule not in self.rules)
+        self.rules += itertools.chain(*definitions.values())
+        return list(definitions)
 
     def _builds_chains(self, predicate: Predicate) -> bool:
         return predicate[1] == 2 and not self._census.exclude_each_other((predicate[0], 0), (predicate[0], 1))

@@ -4,7 +4,7 @@ import numpy as np
 
 from relrl.kernels import BitMatrix, Bits, IndexMatrix, Indices, kernel, popcount
 
-_ONE, _HALF, _LOW = np.uint64(1), np.uint64(32), np.uint64(2**32 - 1)
+_ONE = np.uint64(1)
 
 
 @kernel
@@ -43,18 +43,6 @@ def move_bits(source: BitMatrix, rows: Indices, bits: Bits, out: BitMatrix, out_
         row, bit, out_row, out_bit = source[rows[index]], bits[index], out[out_rows[index]], out_bits[index]
         for column in range(len(row)):
             out_row[column] |= (row[column] >> bit & _ONE) << out_bit
-
-
-@kernel
-def hash_columns(matrix: BitMatrix, flips: Bits, masks: Bits, out: Bits) -> None:
-    """Hash each column, after flipping the bits that are in both its flip and a row's mask (the NH hash)."""
-    key = np.uint64(0x9E3779B97F4A7C15)
-    for index in range(len(matrix)):
-        row, mask = matrix[index], masks[index]
-        key = (key ^ key >> _HALF) * np.uint64(0xBF58476D1CE4E5B9) + _ONE
-        for column in range(len(out)):
-            word = row[column] ^ flips[column] & mask
-            out[column] += (word + key & _LOW) * ((word >> _HALF) + (key >> _HALF) & _LOW)
 
 
 @kernel

@@ -4,6 +4,7 @@ import logging
 import random
 from collections.abc import Iterator, Sequence
 
+from relrl.learners.rules.budget import SECOND
 from relrl.learners.rules.census import Census
 from relrl.learners.rules.example import Example
 from relrl.learners.rules.judging import Grade, Judge
@@ -52,9 +53,9 @@ class Campaign:
                 self._report(grade)
                 if self._best is None or grade.merit > self._best[0].merit:
                     self._best, idle = (grade, clauses, round_), 0
+                self.succeeded = not grade.failures and not grade.doubts
                 yield grade
-                if not grade.failures and not grade.doubts:
-                    self.succeeded = True
+                if self.succeeded:
                     return
             graded.sort(key=lambda pair: pair[0].merit, reverse=True)
             latest = graded[0][1]
@@ -106,12 +107,8 @@ class Campaign:
 
     def _report(self, grade: Grade) -> None:
         _log.info(
-            "work %.1f, %s, licence %d, %d examples of %d states: %d rules solve %d at cost %.0f, with %d doubts",
-            *(
-                self._lab.budget.spent / 1e9,
-                "wide" * self._approach.vocabulary.wide + " starts" * (not self._approach.all_states),
-            ),
-            *(self._licence, len(self._examples), sum(map(len, self._examples.values()))),
-            *(len(grade.policy.rules), grade.solved, grade.cost, len(grade.doubts)),
+            f"work {self._lab.budget.spent / SECOND:.1f}: on {len(self._examples)} examples "
+            f"(wide={self._approach.vocabulary.wide}, all_states={self._approach.all_states}), "
+            f"{len(grade.policy.rules)} rules solve {grade.solved} problems, with {len(grade.doubts)} doubts"
         )
         _log.debug("%s", grade.policy)

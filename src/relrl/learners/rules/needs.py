@@ -5,9 +5,9 @@ missing for an action which achieves an open goal or a needed fact.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 
-from relrl.logic.signature import OBJECT, UNACHIEVED
+from relrl.logic.signature import OBJECT
 from relrl.logic.terms import (
     Argument,
     Body,
@@ -27,10 +27,9 @@ from relrl.worlds.model import Domain, Schema
 _STAGES = 4
 
 
-def need_rules(domain: Domain, goals: Sequence[Predicate], name_for: Callable[[str, str], str]) -> Iterator[Rule]:
-    """The definitions. `name_for("next", p)` is the name of `next_p`."""
-    wanted = {key: domain.signature.companion(UNACHIEVED, key[0]) for key in goals}
-    stage = dict(wanted)
+def need_rules(domain: Domain, goals: Mapping[Predicate, str], name_for: Callable[[str, str], str]) -> Iterator[Rule]:
+    """The definitions. `goals` names what holds the open goals of each predicate; `name_for("next", p)` is `next_p`."""
+    wanted, stage = dict(goals), dict(goals)
     for _ in range(_STAGES):
         later: dict[Predicate, str] = {}
         for key, name in stage.items():

@@ -18,7 +18,7 @@ from relrl.learners.rules.simplifying import Simplifier
 from relrl.learners.rules.vocabulary import Vocabulary
 
 _REWRITES = 2
-_POLISHING_REWRITES = 6
+_POLISHING_REWRITES = 4
 
 
 class Approach(NamedTuple):
@@ -45,7 +45,7 @@ class Round:
     def learn(self, latest: RuleList) -> list[RuleList]:
         """The best two of a list from scratch, one that keeps what it can of the latest, and some rewrites."""
         lists = [self._cover(self._taste(), earlier) for earlier in ((), latest)]
-        for _ in range(_REWRITES):
+        for _ in range(_REWRITES if len(set(map(self._simplifier.loss, lists))) > 1 else 1):
             lists.append(self._cover(self._taste(), self._some_of(min(lists, key=self._simplifier.loss))))
         return sorted(dict.fromkeys(lists), key=self._simplifier.loss)[:2]
 

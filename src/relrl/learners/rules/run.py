@@ -1,7 +1,6 @@
 """A whole training run: campaigns with different approaches take turns, and the best policy of any is kept."""
 
 import functools
-import itertools
 import random
 from collections.abc import Iterator
 from contextlib import suppress
@@ -36,9 +35,15 @@ class _Lane:
     wide: bool
     all_states: bool
     charged: int
-    thrifts: Iterator[float] = field(default_factory=lambda: itertools.cycle([20, 3]))
+    begun: int = 0
     campaign: Campaign | None = None
     grades: Iterator[Grade] = field(default_factory=lambda: iter(()))
+
+    def next_approach(self, curriculum: Curriculum, depth: int) -> Approach:
+        """Each restart differs from the last. The wide vocabulary says more in a predicate, so it first tries less."""
+        turn, self.begun = self.begun, self.begun + 1
+        depth = max(1, depth - 1) if self.wide and turn % 3 < 2 else depth
+        return Approach(curriculum.vocabulary(self.wide), depth, self.all_states, thrift=3 if turn % 2 else 20)
 
 
 class Run:
@@ -87,11 +92,11 @@ class Run:
         budget, judge, idle = self._lab.budget, Judge(self._lab, curriculum.problems, curriculum.invent), 0
         self._best = self._best and (judge.grade(self._best[0].policy), self._best[1])
         # The plain approach has a head start, as its policies are the easiest to read.
-        lanes = [_Lane(False, True, 0), _Lane(True, True, 8 * SECOND), _Lane(True, False, 12 * SECOND)]
+        lanes = [_Lane(False, True, 0), _Lane(True, True, 6 * SECOND), _Lane(True, False, 10 * SECOND)]
         while idle < _IDLE_CAMPAIGNS:
             lane, before = min(lanes, key=lambda lane: lane.charged), budget.spent
             if lane.campaign is None:
-                approach = Approach(curriculum.vocabulary(lane.wide), self._depth, lane.all_states, next(lane.thrifts))
+                approach = lane.next_approach(curriculum, self._depth)
                 lane.campaign = Campaign(self._lab, curriculum.census, judge, approach, self._rng)
                 lane.grades = lane.campaign.run(curriculum.first_examples)
             grade = next(lane.grades, None)
@@ -99,12 +104,14 @@ class Run:
                 idle = 0
             elif hopeless := self._hopeless():
                 return hopeless
-            elif not grade and lane.campaign.succeeded:
+            if lane.campaign.succeeded:
                 break
-            elif not grade:
+            if not grade:
                 lane.campaign, idle = None, idle + 1
                 lane.charged += 4 * SECOND
-            lane.charged += budget.spent - before
+            # Lists that grow far longer than the domain's actions are patching, not converging, so they yield the turn.
+            bloat = len(grade.policy.rules) / (3 + len(self._lab.domain.schemas)) if grade else 1
+            lane.charged += round((budget.spent - before) * max(1, bloat) ** 2)
         return []
 
     def _offer(self, grade: Grade, campaign: Campaign) -> bool:

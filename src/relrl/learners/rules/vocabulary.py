@@ -49,7 +49,9 @@ class Vocabulary:
             for kind in (UNACHIEVED, UNWANTED)
         )
         background = Background(domain, given, sorts, census)
-        invented = [*background.towers(goals), *background.summits(), *(background.needs(goals) if wide else ())]
+        invented = [*background.towers(goals), *background.summits()]
+        if wide:
+            invented += background.stages(goals)
         self.routes = background.routes()
         self.background, self.taken = tuple(background.rules), background.taken
         sorts.add(self.background)
