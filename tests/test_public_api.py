@@ -1,13 +1,15 @@
 import ast
 import re
+import shutil
 from pathlib import Path
 
 import pytest
-from small_worlds import FERRY, ferry_problem, write_world
 
 import relrl
+from relrl.cli.main import run
 
-GUIDE = Path(__file__).parents[1] / "docs" / "python.md"
+ROOT = Path(__file__).parents[1]
+GUIDE = ROOT / "docs" / "python.md"
 
 
 def test_type_checkers_see_the_names_that_run():
@@ -25,24 +27,33 @@ def test_the_guide_lists_every_name():
     assert [name for name in relrl.__all__ if f"`{name}" not in GUIDE.read_text()] == []
 
 
-def test_the_guides_examples_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name, sizes in {"training": (1, 2, 3), "testing": (30, 50)}.items():
-        write_world(tmp_path, FERRY, {f"p{cars}.pddl": ferry_problem(cars) for cars in sizes})[1].rename(name)
+@pytest.fixture
+def example(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples" / "ferry", tmp_path / "ferry"))
+
+
+def blocks_of(page, language):
+    return re.findall(f"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def test_the_guides_examples_run(example):
     names = {}
-    for example in re.findall(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL):
-        exec(example, names)
-    assert sorted(path.name for path in Path("plans").iterdir()) == ["p30.plan", "p50.plan"]
+    for code in blocks_of(GUIDE, "python"):
+        exec(code, names)
+    assert sorted(path.name for path in Path("plans").iterdir()) == ["cars-250.plan", "cars-50.plan"]
     assert names["action"] == ("board", "c1", "west")
     assert names["evaluation"].solved == 100
     assert names["simulator"].solved
 
 
-def test_the_readmes_example_runs(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    for name, sizes in {"training": (1, 2, 3), "testing": (30,)}.items():
-        write_world(tmp_path, FERRY, {f"p{cars}.pddl": ferry_problem(cars) for cars in sizes})[1].rename(name)
-    [example] = re.findall(r"```python\n(.*?)```", (GUIDE.parents[1] / "README.md").read_text(), re.DOTALL)
-    exec(example, {})
+def test_the_readmes_code_runs(example, capsys):
+    [code] = blocks_of(ROOT / "README.md", "python")
+    exec(code, {})
     assert capsys.readouterr().out == "board(c1, west)\n"
-    assert Path("plans", "p30.plan").exists()
+
+
+def test_the_readmes_commands_learn_the_rules_that_it_shows(example):
+    commands = re.findall(r"^    relrl (.*)", (ROOT / "README.md").read_text(), re.MULTILINE)
+    assert [run(command.split()) for command in commands] == [0, 0]
+    [shown] = blocks_of(ROOT / "README.md", "prolog")
+    assert set(map(str, relrl.load("ferry.pl").rules)) == set(shown.splitlines())

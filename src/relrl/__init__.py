@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from relrl.errors import InputError as InputError
+    from relrl.learners.learner import Evidence as Evidence
     from relrl.learners.learner import Training as Training
     from relrl.learners.training import train as train
     from relrl.logic.terms import Term as Term
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "Agent": "policy.agent",
     "Evaluation": "policy.evaluation",
+    "Evidence": "learners.learner",
     "IllegalActionError": "worlds.world",
     "InputError": "errors",
     "Model": "worlds.model",

@@ -10,7 +10,8 @@ def test_a_trained_policy_is_printed_and_saved_and_solves_larger_problems(comman
     code, out, err = command("train domain.pddl problems -o new/policy.pl")
     assert (code, err) == (0, "")
     assert out.startswith(f"{relrl.load('new/policy.pl')}\n")
-    assert out.endswith("solving 3 of 3 training problems.\nSaved the policy to new/policy.pl.\n")
+    assert "solving 3 of 3 training problems.\nProved, for any tie-break, on " in out
+    assert out.endswith("It solves 200 of 200 problems made up to test it.\nSaved the policy to new/policy.pl.\n")
     Path("large.pddl").write_text(ferry_problem(60))
     assert command("solve new/policy.pl domain.pddl large.pddl").code == 0
 

@@ -141,7 +141,7 @@ def test_an_interrupt_keeps_the_best_policy_so_far():
 
 def test_too_little_effort_ends_with_the_problems_named():
     training = relrl.train(relrl.blocks("arrange"), settings={"effort": 1e-4})
-    assert (training.policy.rules, len(training.unsolved)) == ((), training.problems)
+    assert (training.ended, training.policy.rules, len(training.unsolved)) == ("out of effort", (), training.problems)
 
 
 def test_background_that_the_policy_needs_is_saved_with_it(tmp_path):
@@ -168,3 +168,35 @@ def test_bad_background_is_refused_with_its_line(tmp_path, rule, cause):
     (tmp_path / "background.pl").write_text(f"% A comment.\n{rule}\n")
     with pytest.raises(relrl.InputError, match=f"background.pl:2:1: .*{re.escape(cause)}"):
         relrl.train(learning_worlds.world(tmp_path, "ferry", [1]), background=tmp_path / "background.pl")
+
+
+def test_the_evidence_counts_what_was_proved_and_what_was_made_up():
+    # With 4 blocks, 72 of the 73 states have a tower, and all starts share that one state space.
+    evidence = relrl.train(relrl.blocks("unstack", 4)).evidence
+    assert (evidence.proved_problems, evidence.proved_states, evidence.fragile) == (1, 72, 0)
+    assert evidence.invented > evidence.invented_failed == 0
+
+
+def test_heights_stay_finite_in_a_state_with_a_cycle():
+    agent = relrl.train(relrl.blocks("stack")).policy.agent()
+    state = ["on(a, c)", "on(c, a)", "on(c, table)", "on(b, table)", "on(d, table)", "on(e, d)", "clear(b)", "clear(e)"]
+    agent.reset(state)
+    assert agent.act(state) == ("move", "b", "e")
+
+
+def test_an_agent_gives_objects_the_types_that_such_objects_had_in_training(tmp_path):
+    domain = """(define (domain yard) (:types place thing - object robot box - thing)
+        (:predicates (at ?t - thing ?p - place) (shut ?b - box))
+        (:action open :parameters (?r - robot ?b - box ?p - place)
+            :precondition (and (at ?r ?p) (at ?b ?p) (shut ?b)) :effect (not (shut ?b))))"""
+    problem = """(define (problem p) (:domain yard) (:objects here - place r - robot b - box)
+        (:init (at r here) (at b here) (shut b)) (:goal (not (shut b))))"""
+    relrl.train(relrl.pddl(*write_world(tmp_path, domain, {"p.pddl": problem}))).policy.save(tmp_path / "yard.pl")
+    policy, state = relrl.load(tmp_path / "yard.pl"), ["at(wally, shed)", "at(crate, shed)", "shut(crate)"]
+    assert policy.signature.defaults == {"thing": "robot"}
+    agent = policy.agent()
+    agent.reset(state, goal=["not shut(crate)"])
+    assert agent.act(state) == ("open", "wally", "crate", "shed")
+    agent.reset(state, goal=["not shut(crate)"], objects={"wally": "box"})
+    with pytest.raises(relrl.NoAction):
+        agent.act(state)

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,14 @@ from relrl.cli.options import DEFAULTS, Json, Seed, World, WorldOptions, open_wo
 from relrl.cli.output import Exit, counted, print_json, progress_bar
 from relrl.cli.show import describe_policy
 from relrl.errors import InputError, Location
+
+_ENDINGS = {
+    "finished": "",
+    "out of effort": "All the effort allowed was spent. ",
+    "time limit": "The time limit was reached. ",
+    "interrupted": "Interrupted. ",
+}
+_PROBLEMS_NAMED = 20
 
 
 def train(
@@ -68,21 +77,36 @@ def describe_training(training: "relrl.Training") -> dict[str, Any]:
         "solved": training.problems - len(training.unsolved),
         "unsolved": [str(problem.path or problem.name) for problem in training.unsolved],
         "unsolvable": [str(problem.path or problem.name) for problem in training.unsolvable],
+        "evidence": vars(training.evidence),
         **describe_policy(training.policy),
     }
 
 
 def format_training(training: "relrl.Training") -> str:
-    ending = {"finished": "", "time limit": "The time limit was reached. ", "interrupted": "Interrupted. "}
     solved = training.problems - len(training.unsolved)
     lines = [
-        f"{ending[training.ended]}Learned {counted(len(training.policy.rules), 'rule')} "
+        f"{_ENDINGS[training.ended]}Learned {counted(len(training.policy.rules), 'rule')} "
         f"in {training.learn_seconds:.1f} s, solving {solved:,} of {counted(training.problems, 'training problem')}."
     ]
-    for problem in training.unsolved:
+    lines += _format_evidence(training.evidence)
+    for problem in sorted(training.unsolved, key=lambda problem: problem not in training.unsolvable)[:_PROBLEMS_NAMED]:
         verdict = "Unsolvable (no plan exists)" if problem in training.unsolvable else "Unsolved"
         lines.append(f"{verdict}: {problem.path or problem.name}")
+    if training.unsolved[_PROBLEMS_NAMED:]:
+        lines.append(f"Unsolved: {len(training.unsolved) - _PROBLEMS_NAMED:,} more, which --json names.")
     return "\n".join(lines)
+
+
+def _format_evidence(evidence: "relrl.Evidence") -> Iterator[str]:
+    if evidence.proved_problems:
+        problems, states = counted(evidence.proved_problems, "small problem"), counted(evidence.proved_states, "state")
+        yield f"Proved, for any tie-break, on {problems} ({states}). On larger ones it is only tested."
+    if evidence.fragile:
+        yield f"With random ties it sometimes fails on {counted(evidence.fragile, 'training problem')} that it solves."
+    if evidence.invented:
+        passed = evidence.invented - evidence.invented_failed
+        rest = " The others may have no plan, or may show a fault." if evidence.invented_failed else ""
+        yield f"It solves {passed:,} of {counted(evidence.invented, 'problem')} made up to test it.{rest}"
 
 
 def _require_writable(output: Path, inputs: list[Path]) -> None:
@@ -97,6 +121,8 @@ def _require_writable(output: Path, inputs: list[Path]) -> None:
             raise InputError("the file is read-only.", where)
         if target.exists() and any(path.exists() and path.samefile(target) for path in inputs):
             raise InputError("this file is one of the inputs. Save the policy to another.", where)
+        if target.exists() and target.suffix.lower() == ".pddl":
+            raise InputError("this is a PDDL file. Save the policy to another.", where)
         tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
     except OSError as error:
         raise InputError(f"cannot write the file: {error.strerror}.", where) from None

@@ -8,7 +8,7 @@ from relrl.logic.terms import Rule
 from relrl.policy.policy import Policy
 from relrl.worlds.model import Model, Problem
 
-Ending = Literal["finished", "time limit", "interrupted"]
+Ending = Literal["finished", "out of effort", "time limit", "interrupted"]
 
 
 class Progress(NamedTuple):
@@ -32,18 +32,34 @@ class Task:
 
 
 @dataclass(frozen=True)
+class Evidence:
+    """How far a policy can be trusted, beyond the training problems that it solves."""
+
+    proved_problems: int = 0
+    """Small problems, real or derived, that were explored whole. No tie-break can make the policy fail on them."""
+    proved_states: int = 0
+    """The states of those problems from which that is proved."""
+    fragile: int = 0
+    """Training problems that it solves, but failed on in some run with random ties."""
+    invented: int = 0
+    """Problems that the learner made up to test it. Some of them may have no plan."""
+    invented_failed: int = 0
+
+
+@dataclass(frozen=True)
 class Training:
     """A learned policy, and how it does on the training problems."""
 
     policy: Policy
     problems: int
     unsolved: tuple[Problem, ...]
-    """The training problems that the policy fails on."""
+    """The training problems that the policy fails on, or that a run cut short had no time to try."""
     unsolvable: tuple[Problem, ...]
     """Those of them that were proved to have no plan."""
     learn_seconds: float
     """CPU time, without start-up."""
     ended: Ending = "finished"
+    evidence: Evidence = field(default_factory=Evidence)
 
 
 class Learner(Protocol):

@@ -10,6 +10,7 @@ from relrl.logic.terms import Rule, Term
 _FORMS = {
     "domain": "domain(name)",
     "type": "type(name, [supertype, ...])",
+    "default": "default(type, subtype)",
     "constant": "constant(name, type)",
     "predicate": "predicate(name, [type, ...])",
     "action": "action(name, [type, ...])",
@@ -21,6 +22,7 @@ def declare(signature: Signature) -> tuple[Rule, ...]:
     facts = [
         Term("domain", signature.name),
         *(Term("type", name, Term(LIST, *parents)) for name, parents in signature.types.items()),
+        *(Term("default", type_, subtype) for type_, subtype in signature.defaults.items()),
         *(Term("constant", name, type_) for name, type_ in signature.constants.items()),
         *(Term("predicate", name, Term(LIST, *types)) for name, types in signature.predicates.items()),
         *(Term("action", name, Term(LIST, *types)) for name, types in signature.actions.items()),
@@ -38,15 +40,17 @@ def read_signature(facts: Iterable[Rule], file: str) -> Signature:
             raise InputError(f"the {kind} '{name}' is declared twice.", where)
         if kind == "domain" and declared[kind]:
             raise InputError(f"'{name}' is a second domain; a signature has one.", where)
-        for type_ in types:
+        for type_ in (name, *types) if kind == "default" else types:
             if type_ not in known_types:
                 raise InputError(f"'{type_}' is not a declared type.{did_you_mean(type_, known_types)}", where)
         declared[kind][name] = types
     if not declared["domain"]:
         raise InputError("the file needs a ':- section(signature).' that holds 'domain(name).'", Location(file))
     [domain] = declared["domain"]
-    constants = {name: type_ for name, (type_,) in declared["constant"].items()}
-    return Signature(domain, declared["predicate"], declared["action"], declared["type"], constants)
+    constants, defaults = (
+        {name: type_ for name, (type_,) in declared[kind].items()} for kind in ("constant", "default")
+    )
+    return Signature(domain, declared["predicate"], declared["action"], declared["type"], constants, defaults)
 
 
 def _declaration(fact: Rule) -> tuple[str, str, tuple[str, ...]]:
@@ -56,8 +60,8 @@ def _declaration(fact: Rule) -> tuple[str, str, tuple[str, ...]]:
     match fact.head:
         case ("domain", str(name)):
             return "domain", name, ()
-        case ("constant", str(name), str(type_)):
-            return "constant", name, (type_,)
+        case ("constant" | "default" as kind, str(name), str(type_)):
+            return kind, name, (type_,)
         case ("type" | "predicate" | "action" as kind, str(name), Term() as types) if _is_list_of_names(types):
             return kind, name, types[1:]
     if fact.head.name in _FORMS:

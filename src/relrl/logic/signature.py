@@ -23,6 +23,8 @@ class Signature:
     """The direct supertypes of each type other than `object`."""
     constants: Mapping[str, str] = field(default_factory=dict)
     """The type of each object that all problems have."""
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    """The subtype to assume for an object whose facts imply only a more general type."""
 
     def supertypes(self, type_: str) -> tuple[str, ...]:
         """The type itself and all its ancestors."""

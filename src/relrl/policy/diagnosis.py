@@ -1,12 +1,11 @@
 """Why a policy did not reach the goal, and whether anything could have."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from relrl.kernels import Indices
-from relrl.logic.engine import Database
+from relrl.logic.engine import STEPS_PER_SECOND, Database, TooMuchWorkError
 from relrl.logic.printer import format_body
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Body, Rule
@@ -21,9 +20,7 @@ from relrl.worlds.space import explore
 
 _SHOWN = 6
 
-# Neither proof can be interrupted, so each gets only as much work as takes a fraction of a second.
-_RELAXED_FACTS = 15_000
-_STATES = 20_000
+_STATES = 20_000  # a fraction of a second
 
 
 class Diagnosis:
@@ -35,12 +32,16 @@ class Diagnosis:
 
     def explain(self, problem: Problem, episode: Episode, max_steps: int) -> str:
         """How the episode ended, and what was left to do."""
-        return self._ending(episode, max_steps) + unachieved(self._domain.signature, problem.goal, episode.state)
+        explanation = self._ending(episode, max_steps)
+        episode.state.allow(STEPS_PER_SECOND / 4)
+        with suppress(TooMuchWorkError):
+            explanation += unachieved(self._domain.signature, problem.goal, episode.state)
+        return explanation
 
     def has_no_plan(self, problem: Problem, seconds: float) -> bool:
         """Whether the problem is proved, within the time, to have no plan."""
         share = min(1.0, seconds)
-        if self._possible_facts(problem) <= share * _RELAXED_FACTS and self._relaxation.rules_out(problem):
+        if share > 0 and self._relaxation.rules_out(problem):
             return True
         if share * _STATES < len(problem.facts):
             return False
@@ -60,14 +61,6 @@ class Diagnosis:
         if state.run(acting.choose, self._legal, acting.FIRST_MATCH):
             return f"No rule fires {when}."
         return f"No action is legal {when}."
-
-    def _possible_facts(self, problem: Problem) -> int:
-        signature = self._domain.signature
-        sizes: Counter[str] = Counter()
-        for type_, count in Counter(problem.objects.values()).items():
-            sizes.update(dict.fromkeys(signature.supertypes(type_), count))
-        fluents = (math.prod(sizes[type_] for type_ in signature.predicates[name]) for name, _ in self._domain.fluents)
-        return len(problem.facts) + sum(fluents)
 
     @cached_property
     def _legal(self) -> Indices:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from relrl.errors import InputError, Location, did_you_mean
 from relrl.logic.reader import parse_fact, parse_query
 from relrl.logic.signature import OBJECT, Signature
-from relrl.logic.terms import Body, Literal, Term, Var
+from relrl.logic.terms import Body, Literal, Not, Term, Var
 from relrl.policy.policy import Policy
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.names import atoms_in, companions, require_predicates, state_predicates, why_unknown
@@ -80,6 +80,8 @@ class Observations:
         gone = {fact for fact in lost if not support[fact]}
         for fact in gone:
             del support[fact]
+        if self._signature.defaults and any(fact[0] == self._types[OBJECT][0] for fact in new):
+            new.update(self._assume_defaults())
         return self._ordered(new), self._ordered(gone)
 
     def untyped(self) -> list[Any]:
@@ -96,6 +98,17 @@ class Observations:
         """The types without any object. An object that occurs in no fact is known only if it is declared."""
         in_use = {fact[0] for fact in self._support}
         return [type_ for type_ in self._signature.types if self._types[type_][0] not in in_use]
+
+    def _assume_defaults(self) -> list[_Atom]:
+        """Declare the untyped objects to be what such objects were in training, and return their type facts."""
+        defaults, facts = self._signature.defaults, []
+        for name in self.untyped():
+            known = [type_ for type_, predicates in self._types.items() if (predicates[0], name) in self._support]
+            if default := defaults.get(max(known, key=lambda type_: len(self._types[type_]))):
+                self._objects[name] = default
+                facts += [(predicate, name) for predicate in self._types[default]]
+        self._support.update(facts)
+        return facts
 
     def _fixed_facts(self, goal: Body) -> list[_Atom]:
         facts: list[_Atom] = [*goal_facts(self._signature, goal)]
@@ -158,7 +171,7 @@ class _Ranks(dict[Any, tuple[int, str]]):
 
 def _read_literal(item: Fact | Literal) -> Literal:
     if isinstance(item, str):
-        return _parse(item)
+        return Not((_parse(item.removeprefix("not ")),)) if item.startswith("not ") else _parse(item)
     if isinstance(item, Literal):
         return item
     if isinstance(item, Sequence) and _is_atom(tuple(item)):

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from relrl.kernels import Indices, wall_seconds
-from relrl.logic.engine import Database, Program
+from relrl.logic.engine import STEPS_PER_SECOND, Database, Program, TooMuchWorkError
 from relrl.logic.terms import Argument, Compare, Rule, Term, Var, substitute, variables
 from relrl.policy import acting
 from relrl.policy.policy import Policy
@@ -22,7 +22,7 @@ _STATUSES: dict[int, Status] = {
     acting.LOOP: "loop",
     acting.STUCK: "stuck",
 }
-_STEPS_BETWEEN_CLOCK_READINGS = 64
+_STEPS_BETWEEN_CLOCK_READINGS = 128
 
 # With random ties, coming back to a state is not yet a loop: the next choice may differ.
 RANDOM_VISITS = 32
@@ -66,9 +66,13 @@ class Player:
         seed: int | None = None,
         visits: int | None = None,
         time_limit: float = math.inf,
+        work: float = math.inf,
         start: Database | None = None,
     ) -> Episode:
-        """One episode. With a seed, ties are broken at random. `start` is the problem's database, to be used up."""
+        """One episode, within limits on its steps, its seconds and the engine's `work`.
+
+        With a seed, ties are broken at random. `start` is the problem's database, to be used up.
+        """
         deadline = wall_seconds() + time_limit
         state = start or self.dynamics.start(problem)
         state.seed(seed or 0)
@@ -79,16 +83,28 @@ class Player:
         else:
             ties, visits = acting.RANDOM_MATCH, visits or RANDOM_VISITS
         setting = acting.Setting(self.dynamics.schemas, self.dynamics.goal(problem).address, ties, visits)
+        status, trace = self._run(state, setting, max_steps, deadline, work)
+        steps, loop_start = trace.marks.tolist()
+        return Episode(_STATUSES[status], state, trace.actions[:steps], float(trace.costs[:steps].sum()), loop_start)
+
+    def _run(
+        self, state: Database, setting: acting.Setting, max_steps: int, deadline: float, work: float
+    ) -> tuple[int, acting.Trace]:
         trace, until = acting.Trace(np.empty(256, np.int32), np.empty(256), np.zeros(2, np.int64)), 0
         while True:
-            until = min(max_steps, until + (_STEPS_BETWEEN_CLOCK_READINGS if deadline < math.inf else 256))
+            until = min(max_steps, until + _STEPS_BETWEEN_CLOCK_READINGS)
             if until > len(trace.actions):
                 trace = acting.Trace(np.tile(trace.actions, 2), np.tile(trace.costs, 2), trace.marks)
-            status = state.run(acting.play, setting, self.rules, trace, until)
+            # One slow query must not outlast the deadline by much, and must not be cut off before it.
+            state.allow(min(work - state.work, 2 * STEPS_PER_SECOND * (deadline - wall_seconds())))
+            try:
+                status = state.run(acting.play, setting, self.rules, trace, until)
+            except TooMuchWorkError:
+                return acting.PAUSED, trace
+            finally:
+                state.allow(math.inf)
             if status != acting.PAUSED or until == max_steps or wall_seconds() > deadline:
-                steps, loop_start = trace.marks.tolist()
-                cost = float(trace.costs[:steps].sum())
-                return Episode(_STATUSES[status], state, trace.actions[:steps], cost, loop_start)
+                return status, trace
 
 
 def with_preconditions(rules: tuple[Rule, ...], preconditions: list[Rule] | tuple[Rule, ...]) -> list[Rule]:

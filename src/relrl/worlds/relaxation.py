@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from relrl.errors import InputError
-from relrl.logic.engine import Database, Program, Query
+from relrl.logic.engine import Database, Program, Query, TooMuchWorkError
 from relrl.logic.signature import GOAL
 from relrl.logic.terms import (
     Aggregate,
@@ -25,6 +25,8 @@ from relrl.logic.terms import (
 from relrl.worlds.dynamics import Encoder
 from relrl.worlds.goals import any_arguments
 from relrl.worlds.model import Domain, Problem
+
+_STEPS, _STEPS_PER_WORD = 300_000, 20
 
 
 class Relaxation:
@@ -48,11 +50,15 @@ class Relaxation:
             self._missed = self._program.compile([Rule(Term("missed"), (missed,))])
 
     def rules_out(self, problem: Problem) -> bool:
-        """Whether the problem certainly has no plan."""
+        """Whether a few milliseconds' work, or a little for each fact, proves that the problem has no plan."""
         if self._missed is None:
             return False
         keys = self._encoder(problem).keys
-        return Database(self._program, keys, room=len(keys)).holds(self._missed)
+        database = Database(self._program, keys, room=len(keys))
+        database.allow(_STEPS + _STEPS_PER_WORD * len(keys))
+        with suppress(TooMuchWorkError):
+            return database.holds(self._missed)
+        return False
 
     def _reached(self, atom: Term) -> Term:
         return Term(f"{atom.name}#reached", *atom.args) if atom.key in self._changing else atom

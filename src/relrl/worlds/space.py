@@ -1,5 +1,6 @@
 """The whole state space of a small problem."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl.kernels import Flags, Indices, Words, inline, inner, kernel
-from relrl.logic.engine import Database
+from relrl.logic.engine import Database, TooMuchWorkError
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.calls import put, put_facts
 from relrl.logic.engine.derive import refresh
@@ -23,6 +24,7 @@ UNSOLVABLE = 2**30
 # With the limit on states, these bound the work that a problem too large to explore can cause.
 _EDGES_PER_STATE = 24
 _FACTS_PER_STATE = 128
+_STEPS_PER_STATE = 1000
 
 
 class States(NamedTuple):
@@ -82,11 +84,23 @@ class StateSpace:
 def explore(dynamics: Dynamics, problem: Problem, limit: int, *, past_goals: bool = False) -> StateSpace | None:
     """A problem's state space. Goal states have edges only if `past_goals`.
 
-    It is None if there are over `limit` states, or far more edges or facts than so many states usually have.
+    It is None if there are over `limit` states, or far more edges, facts or work than so many states usually have.
     """
     if limit < 1:
         return None
     database = dynamics.start(problem, room=limit)
+    database.allow(_STEPS_PER_STATE * max(limit, 1000))
+    try:
+        return _explored(dynamics, problem, database, limit, past_goals)
+    except TooMuchWorkError:
+        return None
+    finally:
+        database.allow(math.inf)
+
+
+def _explored(
+    dynamics: Dynamics, problem: Problem, database: Database, limit: int, past_goals: bool
+) -> StateSpace | None:
     first = database.true_atoms(dynamics.domain.fluents)
     states = States(np.zeros(limit + 2, np.int32), np.empty(len(first) + _FACTS_PER_STATE * limit, np.int32))
     states.atoms[: len(first)], states.start[1] = first, len(first)

@@ -9,7 +9,7 @@ from relrl.logic.reader import parse_query
 from relrl.logic.strata import Definitions
 from relrl.logic.terms import Body, Rule, Term
 from relrl.worlds.model import Model, Problem
-from relrl.worlds.names import names_in, require_predicates, state_predicates
+from relrl.worlds.names import atoms_in, names_in, require_predicates, state_predicates
 
 _WHERE = Location("<goal>")
 
@@ -51,5 +51,18 @@ class Subgoal(Model):
                 if name not in problem.objects:
                     cause = f"'{name}' is not an object of problem '{problem.path or problem.name}'."
                     raise InputError(cause + did_you_mean(name, problem.objects), _WHERE)
+            self._check_types(problem)
             self._posed[problem] = replace(problem, goal=self._goal)
         return self._posed[problem]
+
+    def _check_types(self, problem: Problem) -> None:
+        signature = self.domain.signature
+        for atom in atoms_in(self._goal):
+            for place, (name, wanted) in enumerate(
+                zip(atom.args, signature.predicates.get(atom.name, ()), strict=False), 1
+            ):
+                if isinstance(name, str) and wanted not in signature.supertypes(type_ := problem.objects[name]):
+                    cause = (
+                        f"'{name}' has the type {type_}, but argument {place} of '{atom.name}' has the type {wanted}."
+                    )
+                    raise InputError(cause, _WHERE)

@@ -25,7 +25,7 @@ from relrl.logic.terms import (
 )
 from relrl.worlds.model import Domain, Schema
 
-_X, _Y, _M, _N = map(Var, "XYMN")
+_X, _Y, _Z, _M, _N = map(Var, "XYZMN")
 
 
 class Route(NamedTuple):
@@ -80,7 +80,9 @@ class Background:
         for name, arity in self._domain.fluents:
             if self._builds_chains((name, arity)) and self._census.is_determined((name, 1)):
                 height, highest = self._claim(f"height_{name}"), self._claim(f"highest_{name}")
-                step = (Term(name, _X, _Y), Term(height, _Y, _M), Compare("is", _N, Term("+", _M, 1)))
+                # A second support could close a cycle, round which heights would grow without end.
+                alone = Not((Term(name, _X, _Z), Compare("\\=", _Z, _Y)))
+                step = (Term(name, _X, _Y), alone, Term(height, _Y, _M), Compare("is", _N, Term("+", _M, 1)))
                 most = Aggregate("max", _M, (Term(height, _Y, _M),), _N)
                 self.rules += [
                     Rule(Term(highest, _X), (most, Term(height, _X, _N))),

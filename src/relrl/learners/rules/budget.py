@@ -23,9 +23,13 @@ class Budget:
         self.limit, self.spent = work, 0
         self._deadline = wall_seconds() + (seconds or math.inf)
 
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - wall_seconds()
+
     def spend(self, work: int) -> None:
         self.spent += work
         if self.spent > self.limit:
             raise OutOfWorkError
-        if wall_seconds() > self._deadline:
+        if self.seconds_left < 0:
             raise OutOfTimeError

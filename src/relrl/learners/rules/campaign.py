@@ -76,6 +76,10 @@ class Campaign:
             else:
                 return
 
+    def proof(self) -> tuple[int, int]:
+        """The problems and the states that the best list is proved on."""
+        return self._best[2].proof(self._best[1]) if self._best and self._best[2] else (0, 0)
+
     def _is_pressing(self, grade: Grade) -> bool:
         """Where there are dead ends, doubts that no plain counterexample bears out may be about unsolvable problems."""
         return bool(grade.failures) or not any(example.has_dead_ends for example in self._examples.values())
@@ -109,6 +113,6 @@ class Campaign:
         _log.info(
             f"work {self._lab.budget.spent / SECOND:.1f}: on {len(self._examples)} examples "
             f"(wide={self._approach.vocabulary.wide}, all_states={self._approach.all_states}), "
-            f"{len(grade.policy.rules)} rules solve {grade.solved} problems, with {len(grade.doubts)} doubts"
+            f"{len(grade.policy.rules)} rules solve {len(grade.solved)} problems, with {len(grade.doubts)} doubts"
         )
         _log.debug("%s", grade.policy)

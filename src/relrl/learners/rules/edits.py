@@ -10,10 +10,10 @@ from relrl.worlds.model import Problem
 from relrl.worlds.names import names_in
 
 
-def in_order(problems: Iterable[Problem], signature: Signature) -> list[Problem]:
-    """Problems by size, each with its facts and goals sorted, in a way that no name and no given order affects."""
-    keyed = sorted((_sorted(problem, signature) for problem in problems), key=lambda pair: pair[0])
-    return [problem for _, problem in keyed]
+def in_order(problems: Iterable[Problem], signature: Signature) -> dict[Problem, Problem]:
+    """Each problem with its facts and goals sorted, smallest first, in a way that no name or given order affects."""
+    keyed = sorted(((*_sorted(problem, signature), problem) for problem in problems), key=lambda item: item[0])
+    return {given: problem for _, problem, given in keyed}
 
 
 def ground_goals(problem: Problem, signature: Signature) -> list[Literal]:

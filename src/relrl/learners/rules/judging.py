@@ -11,7 +11,7 @@ from relrl.policy.policy import Policy
 from relrl.worlds.model import Problem
 
 _QUICK_SEEDS = (None, 1, 2, 3)
-_THOROUGH_EPISODES = 1200
+_THOROUGH_OBJECTS = 30_000
 _ENOUGH_FAILURES = 25
 _SAMPLE = 10
 
@@ -27,18 +27,21 @@ class Grade(NamedTuple):
 
     policy: Policy
     examiner: Examiner
-    solved: int
+    solved: list[Problem]
     failures: list[Failure]
     doubts: list[Failure]
     cost: float
     headway: float = 0
     """The shares of their goals that the smallest failures had met."""
+    invented: Sequence[Problem] = ()
 
     @property
     def merit(self) -> tuple[int, float]:
         if self.failures:
-            return self.solved, _GOAL_MET * self.headway - size_of(self.policy)
-        return self.solved, -size_of(self.policy) - _DOUBT * len(self.doubts) - _COST_DOUBLED * math.log2(self.cost + 1)
+            return len(self.solved), _GOAL_MET * self.headway - size_of(self.policy)
+        return len(self.solved), -size_of(self.policy) - _DOUBT * len(self.doubts) - _COST_DOUBLED * math.log2(
+            self.cost + 1
+        )
 
 
 class Judge:
@@ -59,7 +62,7 @@ class Judge:
 
     def challenge(self, policy: Policy, holder: Grade) -> Grade | None:
         """A policy's grade, if it is clearly better than one that solves all problems."""
-        least, examiner = (holder.solved, holder.merit[1] + _CLEARLY), Examiner(policy, self._lab)
+        least, examiner = (len(holder.solved), holder.merit[1] + _CLEARLY), Examiner(policy, self._lab)
         # Most challengers are no better, which a few of the largest problems show at a tenth of the work.
         saving = self._sample_cost(examiner) / self._sample_cost(holder.examiner)
         if Grade(policy, examiner, holder.solved, [], holder.doubts, holder.cost * saving).merit <= least:
@@ -80,32 +83,37 @@ class Judge:
             return Grade(policy, examiner, solved, failures, [], cost, headway)
         invented = self._invented()
         passed, doubts, more = self._try(examiner, invented, _QUICK_SEEDS[:2], len(invented))
-        return Grade(policy, examiner, solved, [], doubts, cost + more * len(invented) / max(1, passed))
+        return Grade(
+            policy, examiner, solved, [], doubts, cost + more * len(invented) / max(1, len(passed)), 0, invented
+        )
 
     def _second_look(self, grade: Grade) -> Grade:
         """Rare ties."""
         if grade.failures:
             return grade
         doubted = {doubt.problem for doubt in grade.doubts}
-        invented = [problem for problem in self._invented() if problem not in doubted]
-        seeds = range(4, 5 + min(40, _THOROUGH_EPISODES // len(self.problems)))
+        invented = [problem for problem in grade.invented if problem not in doubted]
+        # An episode on a large problem meets as many ties as many episodes on small ones.
+        objects = 1 + sum(len(problem.objects) for problem in self.problems)
+        seeds = range(4, 5 + min(40, _THOROUGH_OBJECTS // objects))
         rare = self._try(grade.examiner, self.problems, seeds, _ENOUGH_FAILURES)[1]
         rare += self._try(grade.examiner, invented, range(2, 6), len(invented))[1]
         return grade._replace(doubts=[*rare, *grade.doubts])
 
     def _try(
         self, examiner: Examiner, problems: Sequence[Problem], seeds: Sequence[int | None], enough: int
-    ) -> tuple[int, list[Failure], float]:
-        costs, failures = [], []
+    ) -> tuple[list[Problem], list[Failure], float]:
+        solved, failures, cost = [], [], 0.0
         for problem in problems:
             outcome = examiner.attempt(problem, seeds)
             if not isinstance(outcome, Failure):
-                costs.append(outcome)
+                solved.append(problem)
+                cost += outcome
                 continue
             failures.append(outcome)
             if len(failures) >= enough:
                 break
-        return len(costs), failures, sum(costs)
+        return solved, failures, cost
 
 
 def size_of(policy: Policy) -> float:

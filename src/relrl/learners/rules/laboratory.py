@@ -4,13 +4,16 @@ import dataclasses
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from relrl.learners.rules.budget import Budget
+from relrl.learners.rules.budget import SECOND, Budget
+from relrl.logic.engine import STEPS_PER_SECOND, Database
 from relrl.policy.player import Episode, Player
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import Dynamics, Encoder
 from relrl.worlds.model import Domain, Problem, step_limit
 from relrl.worlds.relaxation import Relaxation
 from relrl.worlds.space import StateSpace, explore
+
+_STEP = SECOND // STEPS_PER_SECOND
 
 
 class Failure(NamedTuple):
@@ -35,7 +38,7 @@ class Laboratory:
         """A problem's state space, unless it has more than `room` times the usual limit."""
         limit = room * self.states
         space = explore(dynamics or self._dynamics, problem, limit)
-        self.budget.spend(200_000 + (1_000 * len(space) + 250 * len(space.edges.source) if space else 2_500 * limit))
+        self.budget.spend(200_000 + (_STEP * space.database.work + 1_000 * len(space) if space else 4_000 * limit))
         return space
 
     def rules_out(self, problem: Problem) -> bool:
@@ -55,7 +58,7 @@ class Examiner:
         start, limit, costs = self._player.dynamics.start(problem), step_limit(problem, self._lab.max_steps), []
         self._lab.budget.spend(80_000 + 2_000 * len(problem.facts))
         for seed in seeds:
-            episode = self._charged(self._player.play(problem, limit, seed=seed, visits=1, start=start.copy()))
+            episode = self._play(problem, limit, seed, start.copy())
             if episode.status != "solved":
                 return Failure(problem, seed, len(episode.actions))
             costs.append(episode.cost)
@@ -63,11 +66,14 @@ class Examiner:
 
     def after(self, problem: Problem, seed: int | None, steps: int) -> Problem:
         """The problem that is left after some steps of an episode."""
-        state = self._charged(self._player.play(problem, steps, seed=seed, visits=1)).state
+        state = self._play(problem, steps, seed, self._player.dynamics.start(problem)).state
         fluents = self._lab.domain.fluents
         static = [fact for fact in problem.facts if fact.key not in fluents]
         return dataclasses.replace(problem, facts=(*static, *state.facts(*fluents)))
 
-    def _charged(self, episode: Episode) -> Episode:
-        self._lab.budget.spend(40_000 + len(episode.actions) * (1_000 + 300 * len(self._player.rules)))
+    def _play(self, problem: Problem, steps: int, seed: int | None, start: Database) -> Episode:
+        budget = self._lab.budget
+        seconds, work = budget.seconds_left, (budget.limit - budget.spent) / _STEP + 1
+        episode = self._player.play(problem, steps, seed=seed, visits=1, time_limit=seconds, work=work, start=start)
+        budget.spend(50_000 + _STEP * episode.state.work)
         return episode

@@ -136,6 +136,8 @@ def _negation(body: Body, outer: Container[Argument] = ()) -> Literal:
     match body:
         case (Compare("=", left, right),):
             return Compare("\\=", left, right)
+        case (Compare("\\=", left, right),):
+            return Compare("=", right, left)
     for literal in body:
         match literal:
             case Compare("=", Var() as variable, str() as constant) if variable not in outer:

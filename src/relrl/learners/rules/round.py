@@ -16,6 +16,7 @@ from relrl.learners.rules.questions import Matcher
 from relrl.learners.rules.search import Taste
 from relrl.learners.rules.simplifying import Simplifier
 from relrl.learners.rules.vocabulary import Vocabulary
+from relrl.worlds.space import UNSOLVABLE
 
 _REWRITES = 2
 _POLISHING_REWRITES = 4
@@ -38,6 +39,7 @@ class Round:
     def __init__(self, examples: list[Example], approach: Approach, budget: Budget, rng: random.Random) -> None:
         graph = Graph(examples)
         matcher, starts = Matcher(graph, approach.vocabulary), graph.alive if approach.all_states else graph.starts
+        self._matcher, self._starts = matcher, starts
         self._coverer = Coverer(matcher, starts, approach.depth, np.random.default_rng(rng.getrandbits(64)), budget)
         self._simplifier, self._rng = Simplifier(matcher, starts, approach.thrift, budget), rng
         self._most_rules = 14 + 2 * len(approach.vocabulary.domain.schemas)
@@ -56,6 +58,12 @@ class Round:
             other = self._cover(Taste(self._rng.uniform(0.1, 0.5), self._rng.uniform(4, 30)), self._some_of(clauses))
             if other != clauses and self._simplifier.stretch(other) < math.inf:
                 yield other
+
+    def proof(self, clauses: RuleList) -> tuple[int, int]:
+        """The numbers of problems, and of states in them, from which a list surely reaches the goal."""
+        _, verdict = self._matcher.check(clauses, self._starts, Budget(), partial=False, whole=True)
+        graph, sure = self._matcher.graph, verdict.steps < UNSOLVABLE
+        return int(np.count_nonzero(sure & graph.starts)), int(np.count_nonzero(sure & graph.alive))
 
     def _cover(self, taste: Taste, earlier: RuleList) -> RuleList:
         clauses, complete = self._coverer.cover(taste, earlier, self._most_rules + len(earlier) // 2)

@@ -4,10 +4,10 @@ import functools
 import random
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from relrl.kernels import cpu_seconds
-from relrl.learners.learner import Ending, Progress, Task, Training
+from relrl.learners.learner import Ending, Evidence, Progress, Task, Training
 from relrl.learners.rules import edits
 from relrl.learners.rules.budget import SECOND, Budget, OutOfTimeError, OutOfWorkError
 from relrl.learners.rules.campaign import Campaign
@@ -16,6 +16,8 @@ from relrl.learners.rules.judging import Grade, Judge
 from relrl.learners.rules.laboratory import Examiner, Failure, Laboratory
 from relrl.learners.rules.rendering import policy_for
 from relrl.learners.rules.round import Approach
+from relrl.policy.policy import Policy
+from relrl.worlds.defaults import default_types
 from relrl.worlds.model import Problem
 
 _IDLE_CAMPAIGNS = 8
@@ -26,6 +28,7 @@ _PROOF_ROOM = 30
 _WORK_TO_SOLVE_MORE = 60 * SECOND
 _WORK_TO_REMOVE_DOUBTS = 10 * SECOND
 _WORK_TO_POLISH = 4 * SECOND
+_WORK_TO_FINISH = 10 * SECOND
 
 
 @dataclass
@@ -54,28 +57,44 @@ class Run:
         self._task, self._depth, self._effort, self._rng = task, depth, effort * SECOND, random.Random(task.seed)
         self._given = task.model.problems(task.seed)
         self._lab = Laboratory(task.model.domain, states, task.max_steps, Budget(self._effort, task.time_limit))
+        self._ordered = edits.in_order(self._given, task.model.domain.signature)
+        self._default_types = default_types(task.model.domain.signature, self._given)
         self._has_no_plan = functools.cache(self._prove_no_plan)
         self._best: tuple[Grade, Campaign] | None = None
 
     def result(self) -> Training:
-        ended: Ending = "finished"
         try:
             self._train()
+            ended: Ending = "out of effort" if self._lab.budget.spent > self._effort else "finished"
         except OutOfTimeError:
             ended = "time limit"
         except KeyboardInterrupt:
             ended = "interrupted"
         policy = self._best[0].policy if self._best else policy_for(self._lab.domain, (), ())
-        self._lab.budget = Budget()
-        examiner = Examiner(policy, self._lab)
-        unsolved = tuple(problem for problem in self._given if isinstance(examiner.attempt(problem, [None]), Failure))
-        proves = self._has_no_plan if ended == "finished" and len(unsolved) <= 10 * _FEW else self._lab.rules_out
-        unsolvable = tuple(filter(proves, unsolved))
-        return Training(policy, len(self._given), unsolved, unsolvable, cpu_seconds() - self._began, ended)
+        unsolved, unsolvable = self._last_look(policy, hurried=ended != "finished")
+        policy = replace(policy, signature=replace(policy.signature, defaults=self._default_types))
+        evidence = _evidence(*self._best) if self._best else Evidence()
+        return Training(policy, len(self._given), unsolved, unsolvable, cpu_seconds() - self._began, ended, evidence)
+
+    def _last_look(self, policy: Policy, *, hurried: bool) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:
+        """The problems that a policy is not known to solve, and those of them that have no plan."""
+        solved = set(self._best[0].solved if self._best else ())
+        hopeless: set[Problem] = set()
+        self._lab.budget = Budget(
+            min(self._effort, _WORK_TO_FINISH), 1 if hurried else 1 + max(0, self._lab.budget.seconds_left)
+        )
+        with suppress(OutOfTimeError, OutOfWorkError, KeyboardInterrupt):
+            examiner = Examiner(policy, self._lab)
+            others = [problem for problem in self._ordered.values() if problem not in solved]
+            solved.update(problem for problem in others if not isinstance(examiner.attempt(problem, [None]), Failure))
+            proves = self._lab.rules_out if hurried else self._has_no_plan
+            hopeless.update(problem for problem in others if problem not in solved and proves(problem))
+        unsolved = tuple(problem for problem in self._given if self._ordered[problem] not in solved)
+        return unsolved, tuple(problem for problem in unsolved if self._ordered[problem] in hopeless)
 
     def _train(self) -> None:
         self._task.progress(Progress("exploring", 0, len(self._given)))
-        budget, problems = self._lab.budget, edits.in_order(self._given, self._lab.domain.signature)
+        budget, problems = self._lab.budget, list(self._ordered.values())
         with suppress(OutOfWorkError):
             while problems:
                 curriculum = Curriculum(self._lab, problems, self._task.background, self._rng)
@@ -118,12 +137,14 @@ class Run:
         """Keep a grade if it is the best so far. Returns whether it solves more problems."""
         if self._best and grade.merit <= self._best[0].merit:
             return False
-        budget, gained = self._lab.budget, not self._best or grade.solved > self._best[0].solved
+        budget, gained = self._lab.budget, not self._best or len(grade.solved) > len(self._best[0].solved)
         if gained:
             more = _WORK_TO_SOLVE_MORE if grade.failures else _WORK_TO_REMOVE_DOUBTS
             budget.limit = min(self._effort, 2 * budget.spent + more)
         self._best = grade, campaign
-        self._task.progress(Progress("learning" if grade.failures else "improving", grade.solved, len(self._given)))
+        self._task.progress(
+            Progress("learning" if grade.failures else "improving", len(grade.solved), len(self._given))
+        )
         return gained
 
     def _hopeless(self) -> list[Problem]:
@@ -136,3 +157,10 @@ class Run:
             return True
         space = self._lab.explore(problem, _PROOF_ROOM)
         return space is not None and not space.solvable
+
+
+def _evidence(grade: Grade, campaign: Campaign) -> Evidence:
+    invented = set(grade.invented)
+    invented_failed = sum(doubt.problem in invented for doubt in grade.doubts)
+    fragile = len(grade.doubts) - invented_failed + sum(failure.seed is not None for failure in grade.failures)
+    return Evidence(*campaign.proof(), fragile, len(invented), invented_failed)

@@ -13,7 +13,7 @@ from relrl.logic.engine import calls
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.assembler import Query
 from relrl.logic.engine.derive import EndlessDerivationError, link, refresh
-from relrl.logic.engine.machine import UndefinedArithmeticError
+from relrl.logic.engine.machine import TooMuchWorkError, UndefinedArithmeticError
 from relrl.logic.engine.program import Program
 from relrl.logic.engine.store import HeapFullError, grown, new_heap
 from relrl.logic.strata import blaming
@@ -22,6 +22,8 @@ from relrl.logic.terms import Predicate, Term, Value
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 _Array = TypeVar("_Array", Words, Indices)
+
+STEPS_PER_SECOND = 30_000_000
 
 _NO_ATOMS = np.empty(0, np.int32)
 _NO_KEYS = np.empty(0, np.int64)
@@ -52,6 +54,15 @@ class Database:
         """Seed the choices of queries that are asked to shuffle their solutions."""
         self.heap[at.RANDOM] = seed % 2**31 << 32
 
+    @property
+    def work(self) -> int:
+        """The steps that queries have taken so far. About `STEPS_PER_SECOND` take a second."""
+        return int(self.heap[at.WORK])
+
+    def allow(self, steps: float) -> None:
+        """Raise `TooMuchWorkError` after so many more steps, as nothing else can interrupt a query."""
+        self.heap[at.WORK_LIMIT] = self.work + max(1, int(steps)) if steps < 2**60 else 0
+
     def run(self, function: Callable[Concatenate[Words, Words, _P], _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
         """Call a kernel on the code and the heap. It is called again if the heap must grow, so it must be safe to."""
         while True:
@@ -63,6 +74,9 @@ class Database:
             except HeapFullError:
                 self.code = _NO_KEYS
                 self._grow()
+            except TooMuchWorkError:
+                self.code = _NO_KEYS
+                raise
             except UndefinedArithmeticError:
                 code, self.code = self.code, _NO_KEYS
                 literal, *operands = code[self.heap[at.CULPRIT] + at.FAULT :][:3].tolist()

@@ -32,8 +32,10 @@ STAGED = 10  # the changes being gathered
 STAGE_STAMP = 11
 PENDING = 12  # the changes that the next refresh makes
 CULPRIT = 13  # the query or the stratum that met an error
-SCRATCH = 14  # three words for a short key
-HEADER = 17
+WORK = 14  # the steps that the machine has taken
+WORK_LIMIT = 15  # 0 for none
+SCRATCH = 16  # three words for a short key
+HEADER = 19
 
 # Every heap record has four fields and then its key.
 KEY = 4

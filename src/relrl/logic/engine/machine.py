@@ -18,6 +18,10 @@ from relrl.logic.engine.store import argument, arity, bucket_key, find, intern, 
 _FREE, _NESTED, _FAULTY, _NOT_READY = 0, 3, 1 << 61, 1 << 62
 
 
+class TooMuchWorkError(Exception):
+    """The machine has taken all the steps that it was allowed."""
+
+
 class UndefinedArithmeticError(Exception):
     """Arithmetic on a symbol, or without a finite result: the FAULT of the query at `heap[CULPRIT]`."""
 
@@ -72,6 +76,9 @@ def search(code: Words, heap: Words, query: int, shuffled: bool) -> bool:
     conflict = 0 if forward else _binders(code, code[query + at.COUNTED])
     code[query + at.ACTIVE] = 1
     while True:
+        heap[at.WORK] += 1
+        if 0 < heap[at.WORK_LIMIT] < heap[at.WORK]:
+            raise TooMuchWorkError
         owner = code[body + at.OWNER]
         if forward:
             literal = _choose(code, heap, body)

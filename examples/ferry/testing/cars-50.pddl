@@ -1,0 +1,16 @@
+(define (problem cars-50) (:domain ferry)
+  (:objects c1 c2 c3 c4 c5 c6 c7 c8 c9 c10 c11 c12 c13 c14 c15 c16 c17 c18 c19 c20 c21 c22 c23 c24 c25 c26 c27 c28 c29 c30
+    c31 c32 c33 c34 c35 c36 c37 c38 c39 c40 c41 c42 c43 c44 c45 c46 c47 c48 c49 c50 - car l1 l2 l3 l4 l5 l6 l7 l8
+    l9 l10 - location)
+  (:init (empty) (at-ferry l1) (at c1 l1) (at c2 l1) (at c3 l7) (at c4 l10) (at c5 l6) (at c6 l6) (at c7 l4) (at c8 l4)
+    (at c9 l9) (at c10 l2) (at c11 l6) (at c12 l8) (at c13 l5) (at c14 l5) (at c15 l9) (at c16 l9) (at c17 l10)
+    (at c18 l10) (at c19 l8) (at c20 l10) (at c21 l6) (at c22 l5) (at c23 l4) (at c24 l1) (at c25 l8) (at c26 l2)
+    (at c27 l3) (at c28 l2) (at c29 l7) (at c30 l5) (at c31 l4) (at c32 l10) (at c33 l10) (at c34 l8) (at c35 l6)
+    (at c36 l6) (at c37 l8) (at c38 l4) (at c39 l1) (at c40 l2) (at c41 l6) (at c42 l6) (at c43 l1) (at c44 l3)
+    (at c45 l1) (at c46 l10) (at c47 l1) (at c48 l4) (at c49 l7) (at c50 l6))
+  (:goal (and (at c1 l9) (at c2 l2) (at c3 l1) (at c4 l8) (at c5 l4) (at c6 l2) (at c7 l10) (at c8 l3) (at c9 l8)
+    (at c10 l10) (at c11 l9) (at c12 l2) (at c13 l9) (at c14 l2) (at c15 l6) (at c16 l4) (at c17 l9) (at c18 l5)
+    (at c19 l2) (at c20 l7) (at c21 l4) (at c22 l3) (at c23 l3) (at c24 l5) (at c25 l2) (at c26 l3) (at c27 l1)
+    (at c28 l9) (at c29 l9) (at c30 l9) (at c31 l10) (at c32 l7) (at c33 l5) (at c34 l10) (at c35 l2) (at c36 l2)
+    (at c37 l6) (at c38 l10) (at c39 l5) (at c40 l4) (at c41 l3) (at c42 l7) (at c43 l2) (at c44 l4) (at c45 l9)
+    (at c46 l2) (at c47 l2) (at c48 l2) (at c49 l2) (at c50 l2))))
