@@ -1,12 +1,12 @@
 """Tokens to syntax trees, by operator precedence. What a tree means is the reader's business."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from relrl import limits
 from relrl.errors import InputError
-from relrl.logic.syntax import ARGUMENT_PRIORITY, CLAUSE_PRIORITY, INFIX, LIST, PREFIX
+from relrl.logic.syntax import ARGUMENT_PRIORITY, CLAUSE_PRIORITY, INFIX, LIST, PREFIX, Operator
 from relrl.logic.tokens import Tokens
 
 Kind = Literal["name", "quoted", "variable", "number", "operator", "list"]
@@ -26,6 +26,11 @@ class Node:
 
 class Parser:
     """With `hyphens`, `at-ferry` is a name. Without, it is refused, as Prolog would take it for a subtraction."""
+
+    # A dialect may have more operators, and prefixes that can stand alone as an argument.
+    infix: Mapping[str, Operator] = INFIX
+    prefix: Mapping[str, int] = PREFIX
+    alone: tuple[str, ...] = ()
 
     def __init__(self, tokens: Tokens, *, hyphens: bool = False) -> None:
         self._tokens = tokens
@@ -57,7 +62,7 @@ class Parser:
         if depth > limits.NESTING:
             raise self._too_deep(tokens.offset)
         term, priority = self._operand(limit, depth), 0
-        while (operator := INFIX.get(tokens.text)) and operator.priority <= limit:
+        while (operator := self.infix.get(tokens.text)) and operator.priority <= limit:
             name, operands = tokens.text, [term]
             if priority > operator.left:
                 raise tokens.error(f"'{name}' cannot follow '{term.name}' without brackets.")
@@ -70,7 +75,7 @@ class Parser:
     def _operand(self, limit: int, depth: int) -> Node:
         tokens = self._tokens
         kind, text, offset = tokens.kind, tokens.text, tokens.offset
-        if text in PREFIX:
+        if text in self.prefix:
             return self._prefixed(limit, depth)
         if kind in ("word", "quoted", "hyphenated"):
             leaf = self._word()
@@ -96,7 +101,9 @@ class Parser:
         tokens.advance()
         if name == "-" and tokens.kind == "number":
             return self._number(-1, offset)
-        operand = self._term(min(PREFIX[name], limit), depth + 1)
+        if name in self.alone and tokens.text in (",", ")"):
+            return Node("operator", name, offset)
+        operand = self._term(min(self.prefix[name], limit), depth + 1)
         return self._branch("operator", name, offset, [operand])
 
     def _word(self) -> Node:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from relrl.errors import InputError, Location
 from relrl.files import PathLike, read_text
+from relrl.logic.flat import flat_facts
 from relrl.logic.parser import Node, Parser
 from relrl.logic.syntax import ARITHMETIC, COMPARISONS, NEGATIONS, RESERVED, UNSUPPORTED, WRAPPERS
 from relrl.logic.terms import (
@@ -51,23 +52,25 @@ def parse_rules(text: str, file: str = "<text>") -> tuple[Rule, ...]:
 def parse_clauses(text: str, file: str = "<text>") -> Iterator[Rule | Directive]:
     """The rules and directives of a text. An error is raised only when its clause is reached."""
     tokens = Tokens(text, file)
+    yield from flat_facts(tokens)
     for node in Parser(tokens).clauses():
-        yield _Reader(tokens).clause(node)
+        yield Reader(tokens).clause(node)
+        yield from flat_facts(tokens)
 
 
 def parse_query(text: str, file: str = "<query>") -> Body:
     """A rule's body on its own. The full stop is optional, and so are the quotes of a name such as `at-ferry`."""
     tokens = Tokens(text, file)
-    return _Reader(tokens).body(Parser(tokens, hyphens=True).only_term())
+    return Reader(tokens).body(Parser(tokens, hyphens=True).only_term())
 
 
 def parse_fact(text: str, file: str = "<fact>") -> Term:
     """An atom without variables. The full stop is optional, and so are the quotes of a hyphenated or reserved name."""
     tokens = Tokens(text, file)
-    return _Reader(tokens, ground=True).atom(Parser(tokens, hyphens=True).only_term())
+    return Reader(tokens, ground=True).atom(Parser(tokens, hyphens=True).only_term())
 
 
-class _Reader:
+class Reader:
     """Gives the syntax tree of one clause its meaning."""
 
     def __init__(self, tokens: Tokens, *, ground: bool = False) -> None:
@@ -114,12 +117,12 @@ class _Reader:
             case Node("operator", name, args=[negated]) if name in NEGATIONS:
                 return Not(self.body(negated))
             case Node("operator" | "name", name, args=[left, right]) if name in COMPARISONS:
-                return Compare(name, self._argument(left), self._argument(right))
+                return Compare(name, self.argument(left), self.argument(right))
             case Node("name", "aggregate_all", args=[function, goal, result]):
-                return Aggregate(*self._aggregation(function), self.body(goal), self._argument(result))
+                return Aggregate(*self._aggregation(function), self.body(goal), self.argument(result))
             case Node("name", "distance" | "closer" as name, args=[edge, target, first, second]):
                 kind = Distance if name == "distance" else Closer
-                return kind(self._term(edge), self._term(target), self._argument(first), self._argument(second))
+                return kind(self._term(edge), self._term(target), self.argument(first), self.argument(second))
             case Node("name", name, args=args) if advice := UNSUPPORTED.get((name, len(args))):
                 cause = f"{name}/{len(args)} is not supported. {advice}"
                 raise self._error(f"{cause} For a predicate of your own, write '{name}' in quotes.", node)
@@ -130,15 +133,15 @@ class _Reader:
             case Node("name", "count", args=[]):
                 return "count", 1
             case Node("name", function, args=[expression]) if function in AGGREGATES and function != "count":
-                return function, self._argument(expression)
+                return function, self.argument(expression)
         raise self._error("expected count, sum(Expression), min(Expression) or max(Expression).", node)
 
     def _term(self, node: Node) -> Term:
         if node.kind not in ("name", "quoted"):
             raise self._error(f"expected a predicate, but found the {node.kind} '{node.name}'.", node)
-        return Term(node.name, *map(self._argument, node.args))
+        return Term(node.name, *map(self.argument, node.args))
 
-    def _argument(self, node: Node) -> Argument:
+    def argument(self, node: Node) -> Argument:
         if node.kind == "number":
             return node.number
         if node.kind == "variable":
@@ -146,7 +149,7 @@ class _Reader:
         if node.kind == "operator" and node.name not in ARITHMETIC:
             raise self._error(f"the operator '{node.name}' cannot be used inside an argument.", node)
         if node.args or node.kind == "list":
-            return Term(node.name, *map(self._argument, node.args))
+            return Term(node.name, *map(self.argument, node.args))
         return node.name
 
     def _variable(self, node: Node) -> Var:

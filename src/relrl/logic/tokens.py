@@ -59,18 +59,23 @@ class Tokens:
     offset: int
 
     def __init__(self, source: str, file: str) -> None:
-        self._source = source
+        self.source = source
         self._file = file
         self._line_starts = [0, *(newline.end() for newline in re.finditer("\n", source))]
         self._end = 0
         self.advance()
 
     def advance(self) -> None:
-        match = _TOKEN.match(self._source, self._end)
+        match = _TOKEN.match(self.source, self._end)
         assert match and match.lastgroup
         self.kind = kind = match.lastgroup
         self.text = match[kind]
         self.offset, self._end = match.span(kind)
+
+    def seek(self, offset: int) -> None:
+        """Move to the first token at or after an offset."""
+        self._end = offset
+        self.advance()
 
     def locate(self, offset: int) -> Location:
         line = bisect_right(self._line_starts, offset)
@@ -85,7 +90,7 @@ class Tokens:
         if self.kind == "symbol" and self.text in _REFUSED:
             return self.error(_REFUSED[self.text])
         if self.kind == "end":
-            return self.error(f"expected {expected}, but the text ends.", len(self._source.rstrip()))
+            return self.error(f"expected {expected}, but the text ends.", len(self.source.rstrip()))
         return self.error(f"expected {expected}, but found {self.text[:_LONGEST_QUOTATION]!r}.")
 
     def number(self) -> int | float:
