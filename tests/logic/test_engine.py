@@ -182,19 +182,6 @@ def test_a_state_that_is_never_asked_about_raises_no_error():
     assert base.answers(added=[("p", 2)], deleted=[("p", 0)]) == {0.5}
 
 
-def test_columns_may_pass_through_a_division_by_zero():
-    base = Base("high :- p(X), not r(X), 1 / X > 0.  q :- high.")
-    examples = [[("p", 0), ("r", 0)], [("p", 1)], [("r", 0), ("p", 0)], [("p", 1)]]
-    assert base.database.columns([base.query], [base.database.atoms(facts) for facts in examples]).tolist() == [[10]]
-
-
-def test_columns_that_fail_leave_the_state_as_it_was():
-    base = Base("q(X) :- p(X), 1 / X > 0.", [("p", -1)])
-    with refusal("has no finite result"):
-        base.database.columns([base.query], [base.database.atoms([("p", 0)])])
-    assert base.database.facts(("p", 1)) == [("p", -1)]
-
-
 @pytest.mark.parametrize(
     ("rule", "cause"),
     [

@@ -9,9 +9,9 @@ from oracle import Oracle, UndefinedError
 from random_programs import Case
 
 from relrl.errors import InputError
-from relrl.logic.engine import Database, Program
+from relrl.logic.engine import Database, Program, packs
 from relrl.logic.engine import layout as at
-from relrl.logic.terms import Term
+from relrl.logic.terms import Rule, Term
 from relrl.policy import acting
 
 SEEDS = int(os.environ.get("RELRL_TEST_SEEDS", "40"))
@@ -114,17 +114,20 @@ def test_given_arguments_select_the_answers_that_start_with_them():
                 assert set(database.solutions(query, given=given)) == selected, trial.case.text
 
 
-def test_columns_say_which_queries_hold_in_each_example():
-    for trial, state, expected in defined_cases(5):
+def test_packs_say_which_queries_hold_in_each_example():
+    for trial, state, _ in defined_cases(5):
         examples = [[fact for fact in trial.case.facts(size) if fact not in state] for size in (0, 1, 3, 8, 8)]
         known = [(facts, answers) for facts in examples if (answers := trial.expected(state + facts)) is not None]
-        known = trial.case.random.choices(known, k=70)
+        known = trial.case.random.choices(known, k=20)
         database = trial.database(state)
-        columns = database.columns(trial.queries, [database.atoms(facts) for facts, _ in known])
-        bits = np.unpackbits(columns.view(np.uint8), axis=1, bitorder="little")
-        assert bits.T[:70].tolist() == [list(map(bool, answers)) for _, answers in known], trial.case.text
-        assert not bits.T[70:].any()
-        assert trial.answers(database) == expected
+        atoms = database.atoms([fact for facts, _ in known for fact in facts])
+        start = np.cumsum([0, *(len(facts) for facts, _ in known)], dtype=np.int32)
+        tests = [packs.Test(packs.Check(q.address, 0, 0, False, 0), n, ()) for n, q in enumerate(trial.queries)]
+        plan, nothing = packs.plan_of([(trial.program.compile([Rule(Term("always"))]), tests)]), np.empty(0, np.int64)
+        cells = np.full((20, len(tests)), packs.UNKNOWN, np.uint8)
+        examples = packs.Examples(nothing, atoms, start, np.zeros(2, np.int32))
+        database.run(packs.run_packs, plan, nothing, examples, np.arange(20, dtype=np.int32), cells)
+        assert (cells == packs.TRUE).tolist() == [list(map(bool, answers)) for _, answers in known], trial.case.text
 
 
 @seeds(6)

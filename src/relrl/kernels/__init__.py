@@ -21,6 +21,8 @@ Reals = np.ndarray[tuple[Any, ...], np.dtype[np.float64]]
 Flags = np.ndarray[tuple[Any, ...], np.dtype[np.bool_]]
 Bits = np.ndarray[tuple[Any, ...], np.dtype[np.uint64]]
 BitMatrix = np.ndarray[tuple[int, int], np.dtype[np.uint64]]
+ByteMatrix = np.ndarray[tuple[int, int], np.dtype[np.uint8]]
+RealMatrix = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 IndexMatrix = np.ndarray[tuple[int, int], np.dtype[np.int32]]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -76,6 +76,8 @@ class Assembler:
     def __init__(self, symbols: Symbols) -> None:
         self.symbols = symbols
         self.words = [0] * at.CODE_HEADER
+        self.linked_size = at.CODE_HEADER
+        """The words after this many are queries that no earlier word points to."""
         self.sources: dict[int, Rule] = {}
         """The rule that each record which can fail with an error came from."""
         self._relations: dict[Predicate, int] = {}
@@ -94,6 +96,7 @@ class Assembler:
     def prepend(self, head: int, record: int) -> None:
         """Put a record at the front of the list that starts at the address `head`."""
         self.words[record + at.SIBLING], self.words[head] = self.words[head], record
+        self.linked_size = len(self.words)
 
     def relation(self, predicate: Predicate) -> int:
         if predicate not in self._relations:

@@ -1,8 +1,6 @@
 """The kernels behind `Database`. Each can be run again from the start after the heap has grown."""
 
-import numpy as np
-
-from relrl.kernels import BitMatrix, Indices, Words, inline, kernel
+from relrl.kernels import Indices, Words, inline, kernel
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.derive import make_changes, refresh
 from relrl.logic.engine.machine import advance, begin
@@ -94,18 +92,3 @@ def keys_of(code: Words, heap: Words, atoms: Indices, out: Words) -> int:
     for atom in atoms:
         end = _put_key(heap, atom + at.KEY, out, end)
     return end
-
-
-@kernel
-def columns(code: Words, heap: Words, queries: Indices, atoms: Indices, starts: Indices, out: BitMatrix) -> None:
-    """Set bit e of row q if query q holds when the atoms `atoms[starts[e]:starts[e + 1]]` are added to the state."""
-    previous = atoms
-    for example in range(len(starts) - 1):
-        current = atoms[starts[example] : starts[example + 1]]
-        change(code, heap, previous, current)
-        refresh(code, heap)
-        for row, query in enumerate(queries):
-            begin(code, heap, query, 0)
-            out[row, example >> 6] |= np.uint64(advance(code, heap, query, False)) << np.uint64(example & 63)
-        previous = current
-    change(code, heap, previous, atoms[:0])

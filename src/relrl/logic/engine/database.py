@@ -8,7 +8,7 @@ import numpy as np
 
 from relrl import limits
 from relrl.errors import InputError
-from relrl.kernels import BitMatrix, Indices, Words
+from relrl.kernels import Flags, Indices, Words
 from relrl.logic.engine import calls
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.assembler import Query
@@ -41,7 +41,7 @@ class Database:
         self.code = _NO_KEYS
         self._keys, self._atoms = np.empty(256, np.int64), np.empty(256, np.int32)
         self._terms: dict[int, Term] = {}
-        self.run(calls.change, _NO_ATOMS, self._intern(keys))
+        self.run(calls.change, _NO_ATOMS, self.intern(keys))
 
     def copy(self) -> "Database":
         """An independent database in the same state, with the same addresses."""
@@ -68,8 +68,7 @@ class Database:
         while True:
             try:
                 if len(self.code) != len(self.program.words):
-                    self.code = self.program.image.copy()
-                    link(self.code, self.heap)
+                    self._load_code()
                 return function(self.code, self.heap, *args, **kwargs)
             except HeapFullError:
                 self.code = _NO_KEYS
@@ -87,7 +86,17 @@ class Database:
 
     def atoms(self, facts: Iterable[tuple[Any, ...]], space: Hashable = None) -> Indices:
         """The addresses of ground atoms, true or not. They stay valid for as long as this database does."""
-        return self._intern(self.symbols.encode(facts, space))
+        return self.intern(self.symbols.encode(facts, space))
+
+    def intern(self, keys: Words) -> Indices:
+        """The addresses of encoded atoms."""
+        atoms = np.empty(len(keys), np.int32)
+        return atoms[: self.run(calls.intern_all, keys, atoms)]
+
+    def truths(self, atoms: Indices) -> Flags:
+        """Whether each of some atoms is true."""
+        self.run(refresh)
+        return self.heap[atoms + at.TRUE].astype(np.bool_)
 
     def terms(self, atoms: Indices) -> list[Term]:
         """The ground atoms at some addresses."""
@@ -126,22 +135,6 @@ class Database:
         """The facts of some predicates, stored or derived."""
         return self.terms(self.true_atoms(predicates))
 
-    def columns(self, queries: Sequence[Query], examples: Sequence[Indices]) -> BitMatrix:
-        """A row of bits for each query: whether it holds with each example's atoms added to the state.
-
-        The state itself must have none of those atoms.
-        """
-        starts = np.cumsum([0, *map(len, examples)], dtype=np.int32)
-        addresses = np.array([query.address for query in queries], np.int32)
-        out = np.zeros((len(queries), (len(examples) + 63) // 64), np.uint64)
-        atoms = np.concatenate([_NO_ATOMS, *examples])
-        try:
-            self.run(calls.columns, addresses, atoms, starts, out)
-        except InputError:
-            self.change(atoms, _NO_ATOMS)
-            raise
-        return out
-
     def read_atoms(self, function: Callable[..., int], *args: Any) -> Indices:
         """The output of a kernel that writes addresses into its last argument and returns how many it has."""
         self._atoms, count = self._collect(function, self._atoms, *args)
@@ -156,9 +149,13 @@ class Database:
             out = np.empty(2 * size, out.dtype)
         return out, size
 
-    def _intern(self, keys: Words) -> Indices:
-        atoms = np.empty(len(keys), np.int32)
-        return atoms[: self.run(calls.intern_all, keys, atoms)]
+    def _load_code(self) -> None:
+        """New queries are only appended. Anything else that is new needs fresh code, and all facts derived again."""
+        if len(self.code) >= self.program.linked_size:
+            self.code = np.append(self.code, np.array(self.program.words[len(self.code) :], np.int64))
+        else:
+            self.code = self.program.image.copy()
+            link(self.code, self.heap)
 
     def _grow(self) -> None:
         if 2 * self.heap.nbytes > limits.DATABASE_BYTES:

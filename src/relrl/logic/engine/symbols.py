@@ -2,7 +2,9 @@
 
 import math
 import struct
-from collections.abc import Hashable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from relrl.errors import InputError
 from relrl.kernels import Words
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.arithmetic import SMALLEST
-from relrl.logic.terms import Term, Value
+from relrl.logic.terms import Predicate, Term, Value
 
 
 class Symbols(dict[Any, int]):
@@ -31,8 +33,8 @@ class Symbols(dict[Any, int]):
             return at.ZERO if abs(float(value)) < SMALLEST else struct.unpack("q", struct.pack("d", value))[0]
         else:
             raise InputError(f"{value!r} is not a name, a finite number or a term.")
-        self[value] = len(self._values) - 1
-        return self[value]
+        word = self[value] = len(self._values) - 1
+        return word
 
     def value(self, word: int) -> Value:
         if 0 < word < at.SYMBOLS_END:
@@ -50,6 +52,10 @@ class Symbols(dict[Any, int]):
             self._names.append(name)
         return tag
 
+    def predicates(self) -> set[Predicate]:
+        """The predicates that have a tag so far."""
+        return {(name, arity) for name, arity, space in self._tags if space is None}
+
     def encode(self, facts: Iterable[tuple[Any, ...]], space: Hashable = None) -> Words:
         """The keys of ground atoms, end to end."""
         words: list[int] = []
@@ -58,6 +64,25 @@ class Symbols(dict[Any, int]):
             words.append(tag(fact[0], len(fact) - 1, space))
             words += map(word, fact[1:])
         return np.array(words, np.int64)
+
+    def encode_many(self, facts: Sequence[tuple[Any, ...]]) -> Words:
+        """As `encode`, with no Python step for each fact. That is slower for a few, and far quicker for a data set."""
+        sizes = np.fromiter(map(len, facts), np.int64, len(facts))
+        words = self.words(chain.from_iterable(facts))
+        starts = np.cumsum(sizes) - sizes
+        # So far a key starts with the word of its name, as if that were a value.
+        kinds = words[starts] << at.PREDICATE_SHIFT | sizes - 1
+        distinct = np.unique(kinds)
+        names_and_arities = (divmod(kind, 1 << at.PREDICATE_SHIFT) for kind in distinct.tolist())
+        tags = np.array([self.tag(str(self._values[name]), arity) for name, arity in names_and_arities], np.int64)
+        words[starts] = tags[np.searchsorted(distinct, kinds)]
+        return words
+
+    def words(self, values: Iterable[Any]) -> Words:
+        """The words of many values. Each distinct number is converted once."""
+        serials = defaultdict[Any, int](count().__next__)
+        items = np.fromiter(map(serials.__getitem__, values), np.int64)
+        return np.fromiter(map(self.__getitem__, serials), np.int64, len(serials))[items]
 
     def decode(self, keys: Words) -> Iterator[Term]:
         """The ground atoms of keys that lie end to end."""

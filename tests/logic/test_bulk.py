@@ -1,0 +1,43 @@
+"""The short cuts for data sets give what the long ways give."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from relrl.errors import InputError
+from relrl.logic.engine import Database, Program, Symbols
+from relrl.logic.reader import parse_rules
+
+NAMES = st.sampled_from(["p", "q_1", "café", "not", "is", "island", "call", "goal", "distance", "X", "'a b'"])
+NUMBERS = ["0", "-7", "007", "1.50", "-0.0", "1e3", "9" * 30, "9" * 400 + ".0", "0." + "0" * 400 + "1", "- 1"]
+ARGUMENTS = NAMES | st.sampled_from([*NUMBERS, "''", "' a '", "'a,b'", "'it''s'", "'a)'", "a-b", "f(a)", " a ", "_"])
+FACTS = st.builds(lambda name, args: f"{name}({','.join(args)}).\n", NAMES, st.lists(ARGUMENTS, max_size=4))
+VALUES = st.sampled_from(["a", "p", 0, 1, 1.0, -2.5, ("f", "a")])
+
+
+def outcome(text):
+    try:
+        return [(repr(rule.head), rule.where) for rule in parse_rules(text)]
+    except InputError as error:
+        return error.cause, error.where.line
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(FACTS, max_size=3).map("".join))
+def test_flat_facts_read_as_the_parser_reads_them(text):
+    assert outcome(text) == outcome(text.replace(").\n", ") .\n"))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.builds(lambda name, args: (name, *args), st.sampled_from("pq"), st.lists(VALUES, max_size=3))))
+def test_many_facts_encode_as_a_few_do(facts):
+    symbols = Symbols()
+    assert symbols.encode_many(facts).tolist() == symbols.encode(facts).tolist()
+
+
+def test_a_new_query_over_known_predicates_keeps_what_was_derived():
+    program = Program(parse_rules("p(1). p(2). q(X) :- p(X), X > 1."))
+    database = Database(program)
+    assert database.count(program.compile(parse_rules("a(X) :- q(X)."))) == 1
+    linked = program.linked_size
+    assert database.count(program.compile(parse_rules("b(X, Y) :- q(X), p(Y)."))) == 2
+    assert program.linked_size == linked
