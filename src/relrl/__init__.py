@@ -15,6 +15,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from relrl.errors import InputError as InputError
     from relrl.learners.learner import Evidence as Evidence
+    from relrl.induction.dataset import Dataset as Dataset
+    from relrl.induction.estimators import TreeClassifier as TreeClassifier
+    from relrl.induction.estimators import TreeRegressor as TreeRegressor
+    from relrl.induction.experiment import Induction as Induction
+    from relrl.induction.experiment import induce as induce
+    from relrl.induction.experiment import read_dataset as read_dataset
+    from relrl.induction.file import load_tree as load_tree
+    from relrl.induction.tree import Tree as Tree
     from relrl.learners.learner import Training as Training
     from relrl.learners.training import train as train
     from relrl.logic.terms import Term as Term
@@ -40,9 +48,11 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "Agent": "policy.agent",
+    "Dataset": "induction.dataset",
     "Evaluation": "policy.evaluation",
     "Evidence": "learners.learner",
     "IllegalActionError": "worlds.world",
+    "Induction": "induction.experiment",
     "InputError": "errors",
     "Model": "worlds.model",
     "NoAction": "policy.agent",
@@ -52,12 +62,18 @@ _MODULES = {
     "Simulator": "worlds.simulator",
     "Term": "logic.terms",
     "Training": "learners.learner",
+    "Tree": "induction.tree",
+    "TreeClassifier": "induction.estimators",
+    "TreeRegressor": "induction.estimators",
     "World": "worlds.world",
     "blocks": "worlds.blocks",
     "check": "worlds.checking",
     "evaluate": "policy.evaluation",
+    "induce": "induction.experiment",
     "load": "policy.file",
+    "load_tree": "induction.file",
     "pddl": "worlds.pddl",
+    "read_dataset": "induction.experiment",
     "solve": "policy.solving",
     "train": "learners.training",
     "with_goal": "worlds.subgoal",

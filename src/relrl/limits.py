@@ -11,3 +11,7 @@ ALTERNATIVES = 4096
 RECURSIVE_NUMERIC_FACTS = 1_000_000
 
 DATABASE_BYTES = 4 * 2**30
+
+# Lookahead multiplies a tree's modes, and each form is compiled. A node keeps a byte for each test and example.
+TEST_FORMS = 100_000
+TEST_CELLS = 2**31

@@ -1,0 +1,123 @@
+"""What a leaf predicts, and how good a test is: information gain for classes, and variance for numbers."""
+
+import math
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from relrl.induction.significance import f_test
+from relrl.induction.table import Table
+from relrl.induction.tree import Leaf
+from relrl.kernels import ByteMatrix, Indices, RealMatrix, Reals, kernel
+from relrl.logic.terms import Value
+
+ROUNDING = 1e-9
+"""Scores that differ by a smaller share than this are equal."""
+
+
+class Criterion(Protocol):
+    def leaf(self, examples: Indices) -> Leaf: ...
+
+    def is_settled(self, examples: Indices) -> bool:
+        """Whether the examples agree well enough to need no test."""
+
+    def scores(self, table: Table, rows: Indices) -> tuple[Reals, Reals]:
+        """For each test, how many of the rows pass it, and its score. A test that tells nothing scores 0."""
+
+    def is_significant(self, score: float, count: int) -> bool: ...
+
+    def loss(self, leaf: Leaf, examples: Indices) -> float:
+        """How wrong a leaf is about some examples."""
+
+
+class Entropy:
+    """Information gain, or with `ratio` that gain divided by the information in the split itself (Quinlan 1993)."""
+
+    def __init__(self, targets: Sequence[Value], classes: Sequence[Value], ratio: bool, accuracy: float) -> None:
+        self._classes = classes
+        self._numbers = {label: number for number, label in enumerate(classes)}
+        self._labels = np.array([self._numbers[target] for target in targets], np.int32)
+        self._ratio = ratio
+        self._accuracy = accuracy
+
+    def leaf(self, examples: Indices) -> Leaf:
+        counts = self._counts(examples)
+        return Leaf(self._classes[counts.index(max(counts))], tuple(counts))
+
+    def is_settled(self, examples: Indices) -> bool:
+        return max(self._counts(examples)) / len(examples) >= self._accuracy
+
+    def scores(self, table: Table, rows: Indices) -> tuple[Reals, Reals]:
+        labels = self._labels[table.examples[rows]]
+        counts = np.bincount(labels, minlength=len(self._classes))[:, np.newaxis].astype(np.float64)
+        yes = _sums(table, rows, labels, np.ones(len(rows)), len(self._classes))
+        passing = yes.sum(axis=0)
+        gain = _information(counts) - _information(yes) - _information(counts - yes)
+        gain[gain < ROUNDING * len(rows)] = 0
+        split = _information(np.array([passing, len(rows) - passing])) if self._ratio else len(rows)
+        return passing, gain / np.maximum(split, 1)
+
+    def is_significant(self, score: float, count: int) -> bool:
+        return True
+
+    def loss(self, leaf: Leaf, examples: Indices) -> float:
+        return int(np.count_nonzero(self._labels[examples] != self._numbers[leaf.value]))
+
+    def _counts(self, examples: Indices) -> list[int]:
+        counts: list[int] = np.bincount(self._labels[examples], minlength=len(self._classes)).tolist()
+        return counts
+
+
+class Variance:
+    """The share of the variance that a test removes. It must pass an F-test at the level `ftest`."""
+
+    def __init__(self, targets: Sequence[Value], ftest: float) -> None:
+        self._targets = np.array(targets, np.float64)
+        self._ftest = ftest
+
+    def leaf(self, examples: Indices) -> Leaf:
+        targets = self._targets[examples]
+        # Summed as differences, the mean of equal numbers is exactly that number.
+        return Leaf(float(targets[0] + np.mean(targets - targets[0])), (len(examples),))
+
+    def is_settled(self, examples: Indices) -> bool:
+        return not np.ptp(self._targets[examples])
+
+    def scores(self, table: Table, rows: Indices) -> tuple[Reals, Reals]:
+        targets = self._targets[table.examples[rows]]
+        deviations = (targets - targets.mean()) / np.ptp(targets)
+        deviations -= deviations.mean()
+        group = np.zeros(len(rows), np.int32)
+        [passing], [total] = (_sums(table, rows, group, weights, 1) for weights in (np.ones(len(rows)), deviations))
+        share = total**2 * len(rows) / np.maximum(passing * (len(rows) - passing), 1) / np.sum(deviations**2)
+        share[share < ROUNDING**2] = 0
+        return passing, share
+
+    def is_significant(self, score: float, count: int) -> bool:
+        return f_test(score, count - 2) <= self._ftest
+
+    def loss(self, leaf: Leaf, examples: Indices) -> float:
+        return math.fsum((self._targets[examples] - np.array(leaf.value)) ** 2)
+
+
+def _information(counts: Reals) -> Reals:
+    """For each column of counts, its total times its entropy in bits."""
+    total = counts.sum(axis=0)
+    bits: Reals = total * np.log2(np.maximum(total, 1)) - (counts * np.log2(np.maximum(counts, 1))).sum(axis=0)
+    return bits
+
+
+def _sums(table: Table, rows: Indices, groups: Indices, weights: Reals, group_count: int) -> RealMatrix:
+    sums = np.zeros((group_count, table.cells.shape[1]))
+    _tally(table.cells, rows, groups, weights, sums)
+    return sums
+
+
+@kernel
+def _tally(cells: ByteMatrix, rows: Indices, groups: Indices, weights: Reals, sums: RealMatrix) -> None:
+    """Add each row's weight to its group's sums, in the columns that it passes."""
+    for index in range(len(rows)):
+        passes, totals, weight = cells[rows[index]], sums[groups[index]], weights[index]
+        for column in range(len(totals)):
+            totals[column] += weight * passes[column]

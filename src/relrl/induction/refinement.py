@@ -1,0 +1,109 @@
+"""The refinement operator, second half: the tests that may extend a given query."""
+
+import functools
+import itertools
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from relrl.induction.constants import constants_of
+from relrl.induction.language import Language, Mode
+from relrl.induction.path import Path, variable
+from relrl.induction.store import Store
+from relrl.induction.templates import Expander, Template
+from relrl.logic.engine.packs import Check, compile_check
+from relrl.logic.terms import Argument, Body, Rule, Term, Value, Var, substitute, variables
+
+
+class Form(NamedTuple):
+    """A template, compiled. Its constants are in the order of its columns."""
+
+    template: Template
+    constants: tuple[Value, ...]
+    check: Check
+
+
+class Family(NamedTuple):
+    """A form and the numbers of its inputs: one test, or one for each constant. Tests are known by their columns."""
+
+    start: int
+    stop: int
+    form: Form
+    inputs: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Refinements:
+    """A query, and the tests that may extend it. A longer query has the same tests in the same columns, and more."""
+
+    path: Path
+    typed: Mapping[str, tuple[int, ...]]
+    """The variables that tests may use, by type."""
+    families: tuple[Family, ...]
+    modes: tuple[Mode, ...]
+    """The mode of each test in the query."""
+
+    def test(self, column: int) -> tuple[Body, Mode, dict[Var, str]]:
+        """A column's test, its mode, and the types of its new variables."""
+        family = self.families[bisect_right(self.families, column, key=lambda family: family.start) - 1]
+        template, known = family.form.template, self.path.variables
+        names: dict[Var, Argument] = {name: known[n] for name, n in zip(template.inputs, family.inputs, strict=True)}
+        names.update(zip(template.constants, family.form.constants[column - family.start :], strict=False))
+        others = [name for name in variables(template.body) if name not in names]
+        new = {name: variable(number) for number, name in enumerate(others, len(known))}
+        types = {new[name]: type_ for name, type_ in template.outputs.items()}
+        return substitute(template.body, {**names, **new}), template.mode, types
+
+    @property
+    def spent(self) -> set[Mode]:
+        """The modes that the query has used as often as it may."""
+        return {mode for mode in self.modes if self.modes.count(mode) == mode.limit}
+
+
+class Refiner:
+    def __init__(self, store: Store, language: Language, max_lookahead: int, exhaustive_lookahead: int) -> None:
+        self._store = store
+        store.require(mode.body for mode in language.all_modes)
+        expander = Expander(language, functools.cache(functools.partial(constants_of, store, language)))
+        self._templates = expander.templates(max_lookahead, exhaustive_lookahead)
+        self._form = functools.cache(self._compile)
+        self.root = self._root(language)
+        """The refinements of the root query."""
+
+    def refine(self, above: Refinements, column: int) -> Refinements:
+        """The refinements of a query with one of its tests added."""
+        test, mode, types = above.test(column)
+        path = above.path.extended(test)
+        typed = _with_types(above.typed, path, types)
+        families = self._families(typed, len(above.path.variables), above.families[-1].stop) if types else ()
+        return Refinements(path, typed, (*above.families, *families), (*above.modes, mode))
+
+    def _root(self, language: Language) -> Refinements:
+        body, slots = (language.root.body, language.root.slots) if language.root else ((), {})
+        names = {name: variable(number) for number, name in enumerate(variables(*language.keys, body))}
+        types = {**language.keys, **{name: str(slot.type) for name, slot in slots.items() if name not in language.keys}}
+        path = Path.start([names[key] for key in language.keys]).extended(substitute(body, names))
+        typed = _with_types({}, path, {names[name]: type_ for name, type_ in types.items()})
+        return Refinements(path, typed, tuple(self._families(typed, -1, 0)), ())
+
+    def _families(self, typed: Mapping[str, tuple[int, ...]], newest: int, column: int) -> Iterator[Family]:
+        """Those that use a variable from the number `newest` on, which are all of them if it is -1."""
+        for template in self._templates:
+            for inputs in itertools.product(*[typed.get(type_, ()) for type_ in template.inputs.values()]):
+                if max(inputs, default=-1) >= newest and all(inputs[i] != inputs[j] for i, j in template.distinct):
+                    form = self._form(template)
+                    start, column = column, column + (len(form.constants) or 1)
+                    yield Family(start, column, form, inputs)
+
+    def _compile(self, template: Template) -> Form:
+        rule = Rule(Term("test", *template.inputs, *template.constants), template.body, template.mode.where)
+        constants, place = self._store.add_constants(itertools.chain(*template.constants.values()))
+        return Form(template, constants, compile_check(self._store.program, rule, place))
+
+
+def _with_types(typed: Mapping[str, tuple[int, ...]], path: Path, new: Mapping[Var, str]) -> dict[str, tuple[int, ...]]:
+    extended = dict(typed)
+    for name, type_ in new.items():
+        extended[type_] = (*extended.get(type_, ()), path.variables.index(name))
+    return extended
