@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from relrl.errors import InputError as InputError
-    from relrl.learners.learner import Evidence as Evidence
     from relrl.induction.dataset import Dataset as Dataset
     from relrl.induction.estimators import TreeClassifier as TreeClassifier
     from relrl.induction.estimators import TreeRegressor as TreeRegressor
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from relrl.induction.experiment import read_dataset as read_dataset
     from relrl.induction.file import load_tree as load_tree
     from relrl.induction.tree import Tree as Tree
+    from relrl.learners.learner import Evidence as Evidence
     from relrl.learners.learner import Training as Training
     from relrl.learners.training import train as train
     from relrl.logic.terms import Term as Term

@@ -12,7 +12,9 @@ import relrl
 from relrl.cli.check import check
 from relrl.cli.demo import demo
 from relrl.cli.evaluate import evaluate
+from relrl.cli.induce import induce
 from relrl.cli.output import Exit
+from relrl.cli.predict import predict
 from relrl.cli.show import show
 from relrl.cli.solve import solve
 from relrl.cli.train import train
@@ -29,7 +31,7 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-_COMMANDS: tuple[Callable[..., Exit], ...] = demo, train, solve, evaluate, check, show
+_COMMANDS: tuple[Callable[..., Exit], ...] = demo, train, solve, evaluate, check, induce, predict, show
 for place, command in enumerate(_COMMANDS):
     app.command(command, sort_key=place)
 

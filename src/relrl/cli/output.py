@@ -1,9 +1,14 @@
 """What commands print. Results are plain text on standard output, so that nothing is wrapped or read as markup."""
 
 import json
-from collections.abc import Mapping
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from relrl.errors import InputError, Location
 
 if TYPE_CHECKING:
     from relrl.cli.progress import Bar
@@ -38,3 +43,22 @@ def progress_bar(activity: str) -> "Bar":
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def require_writable(output: Path, inputs: Iterable[Path], noun: str) -> None:
+    """Find out before the work, not after it."""
+    where = Location(str(output))
+    try:
+        target = output.resolve()
+        if target.exists() and not target.is_file():
+            kind = "a folder" if target.is_dir() else "not an ordinary file"
+            raise InputError(f"this is {kind}. Name a file to save the {noun} to.", where)
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError("the file is read-only.", where)
+        if target.exists() and any(path.exists() and path.samefile(target) for path in inputs):
+            raise InputError(f"this file is one of the inputs. Save the {noun} to another.", where)
+        if target.exists() and target.suffix.lower() == ".pddl":
+            raise InputError(f"this is a PDDL file. Save the {noun} to another.", where)
+        tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
+    except OSError as error:
+        raise InputError(f"cannot write the file: {error.strerror}.", where) from None

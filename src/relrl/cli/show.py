@@ -1,22 +1,41 @@
 """`relrl show`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 import relrl
 from relrl.cli.options import Json
-from relrl.cli.output import Exit, print_json
+from relrl.cli.output import Exit, print_json, require_writable
+from relrl.files import write_text
 
 
-def show(policy: Annotated[str, Parameter(help="A policy file.")], /, *, json: Json = False) -> Exit:
-    """Print a policy's rules."""
-    loaded = relrl.load(policy)
+def show(
+    file: Annotated[Path, Parameter(help="A policy file, or a tree file.")],
+    /,
+    *,
+    prolog: Annotated[
+        Path | None, Parameter(help="Also write a tree as a program for SWI-Prolog.", metavar="FILE")
+    ] = None,
+    json: Json = False,
+) -> Exit:
+    """Print a policy's rules, or a tree."""
+    from relrl.induction.file import holds_tree  # Help pages need not wait for it.
+
+    loaded = relrl.load_tree(file) if prolog or holds_tree(file) else relrl.load(file)
+    if prolog and isinstance(loaded, relrl.Tree):
+        require_writable(prolog, [file], "program")
+        write_text(prolog, loaded.to_prolog())
     if json:
-        print_json(describe_policy(loaded))
+        print_json(describe_tree(loaded) if isinstance(loaded, relrl.Tree) else describe_policy(loaded))
     else:
         print(loaded)
     return Exit.DONE
+
+
+def describe_tree(tree: "relrl.Tree") -> dict[str, Any]:
+    return {"tests": tree.tests, "tree": str(tree), "background": list(map(str, tree.background))}
 
 
 def describe_policy(policy: "relrl.Policy") -> dict[str, Any]:

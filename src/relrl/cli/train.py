@@ -1,7 +1,5 @@
 """`relrl train`."""
 
-import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,9 +8,8 @@ from cyclopts import Parameter
 
 import relrl
 from relrl.cli.options import DEFAULTS, Json, Seed, World, WorldOptions, open_world, parse_settings
-from relrl.cli.output import Exit, counted, print_json, progress_bar
+from relrl.cli.output import Exit, counted, print_json, progress_bar, require_writable
 from relrl.cli.show import describe_policy
-from relrl.errors import InputError, Location
 
 _ENDINGS = {
     "finished": "",
@@ -46,7 +43,7 @@ def train(
     with progress_bar("Reading") as bar:
         model = open_world(world, options)
         inputs = [Path(world[0]), background, *(problem.path for problem in model.problems(seed))]
-        _require_writable(output, [path for path in inputs if path])
+        require_writable(output, [path for path in inputs if path], "policy")
         training = relrl.train(
             model,
             learner=learner,
@@ -107,22 +104,3 @@ def _format_evidence(evidence: "relrl.Evidence") -> Iterator[str]:
         passed = evidence.invented - evidence.invented_failed
         rest = " The others may have no plan, or may show a fault." if evidence.invented_failed else ""
         yield f"It solves {passed:,} of {counted(evidence.invented, 'problem')} made up to test it.{rest}"
-
-
-def _require_writable(output: Path, inputs: list[Path]) -> None:
-    """Find out before the work, not after it."""
-    where = Location(str(output))
-    try:
-        target = output.resolve()
-        if target.exists() and not target.is_file():
-            kind = "a folder" if target.is_dir() else "not an ordinary file"
-            raise InputError(f"this is {kind}. Name a file to save the policy to.", where)
-        if target.exists() and not os.access(target, os.W_OK):
-            raise InputError("the file is read-only.", where)
-        if target.exists() and any(path.exists() and path.samefile(target) for path in inputs):
-            raise InputError("this file is one of the inputs. Save the policy to another.", where)
-        if target.exists() and target.suffix.lower() == ".pddl":
-            raise InputError("this is a PDDL file. Save the policy to another.", where)
-        tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
-    except OSError as error:
-        raise InputError(f"cannot write the file: {error.strerror}.", where) from None
