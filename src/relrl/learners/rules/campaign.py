@@ -81,8 +81,10 @@ class Campaign:
         return self._best[2].proof(self._best[1]) if self._best and self._best[2] else (0, 0)
 
     def _is_pressing(self, grade: Grade) -> bool:
-        """Where there are dead ends, doubts that no plain counterexample bears out may be about unsolvable problems."""
-        return bool(grade.failures) or not any(example.has_dead_ends for example in self._examples.values())
+        """Where there are dead ends, a doubt may be about a problem with no plan, unless some tie-break solved it."""
+        if grade.failures or any(doubt.seed is not None for doubt in grade.doubts):
+            return True
+        return not any(example.has_dead_ends for example in self._examples.values())
 
     def _add_counterexamples(self, grades: list[Grade]) -> bool:
         pressing = self._is_pressing(grades[0])

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from relrl.learners.rules import edits
 from relrl.logic.signature import OBJECT
-from relrl.logic.terms import Term
+from relrl.logic.terms import Literal, Term
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.model import Domain, Problem
 
@@ -60,14 +60,13 @@ class Census:
         return problem if problem.goal else None
 
     def clashes(self, facts: Iterable[Term]) -> set[Term]:
-        """The facts that contradict an earlier one, such as a second place for one object, or that repeat an object."""
+        """The facts that contradict an earlier one, such as a second place for one object."""
         seen: dict[Hashable, Term] = {}
-        return {
-            fact
-            for fact in facts
-            if (_repeats(fact) and fact[0] not in self._reflexive)
-            or any(seen.setdefault(key, fact) != fact for key in self._keys(fact))
-        }
+        return {fact for fact in facts if any(seen.setdefault(key, fact) != fact for key in self._keys(fact))}
+
+    def may_hold(self, literal: Literal) -> bool:
+        """False for an atom that repeats an object, if no fact of its predicate was seen to."""
+        return not isinstance(literal, Term) or literal[0] in self._reflexive or not _repeats(literal)
 
     def exclude_each_other(self, first: Slot, second: Slot) -> bool:
         """Whether no object was seen in both of two fluent slots."""

@@ -32,7 +32,7 @@ def without(problem: Problem, gone: Set[object]) -> Problem:
         objects={name: type_ for name, type_ in problem.objects.items() if name not in gone},
         facts=tuple(fact for fact in problem.facts if gone.isdisjoint(fact[1:])),
         numbers=tuple(fact for fact in problem.numbers if gone.isdisjoint(fact[1:])),
-        goal=tuple(goal for goal in problem.goal if goal not in gone and gone.isdisjoint(names_in((goal,)))),
+        goal=tuple(goal for goal in problem.goal if goal not in gone and gone.isdisjoint(_names(goal))),
     )
 
 
@@ -59,6 +59,18 @@ def renamed(problem: Problem, names: Mapping[str, str]) -> Problem:
     )
 
 
+def spliced(problem: Problem, gone: Set[object], kinds: Mapping[str, object]) -> Problem | None:
+    """The problem less some objects, with the chains that they were in closed up; None if they were in none.
+
+    Each is merged into the nearest object of its kind that stays: by the facts in the facts, by the goal in the goal.
+    """
+    in_facts, in_goal = (_nearest(literals, gone, kinds) for literals in (problem.facts, problem.goal))
+    if not in_facts and not in_goal:
+        return None
+    goal = renamed(dataclasses.replace(problem, facts=()), in_goal).goal
+    return without(dataclasses.replace(renamed(problem, in_facts), goal=goal), gone)
+
+
 def joined(first: Problem, second: Problem) -> Problem:
     """All the objects, facts and goals of two problems."""
     return dataclasses.replace(
@@ -68,6 +80,27 @@ def joined(first: Problem, second: Problem) -> Problem:
         numbers=_one_each((*second.numbers, *first.numbers)),
         goal=tuple(dict.fromkeys((*first.goal, *second.goal))),
     )
+
+
+def _nearest(literals: Iterable[Literal], gone: Set[object], kinds: Mapping[str, object]) -> dict[str, str]:
+    links: dict[str, list[str]] = {name: [] for name in kinds}
+    for literal in literals:
+        match literal:
+            case (_, str(first), str(second)) if kinds[first] == kinds[second]:
+                links[first].append(second)
+                links[second].append(first)
+    nearest = {name: name for name in kinds if name not in gone}
+    reached = list(nearest)
+    for name in reached:
+        for other in links[name]:
+            if other not in nearest:
+                nearest[other] = nearest[name]
+                reached.append(other)
+    return {name: kept for name, kept in nearest.items() if name in gone}
+
+
+def _names(literal: Literal) -> Iterable[object]:
+    return literal[1:] if isinstance(literal, Term) else names_in((literal,))
 
 
 def _one_each(numbers: Iterable[Term]) -> tuple[Term, ...]:

@@ -13,7 +13,7 @@ from relrl.worlds.model import Problem
 from relrl.worlds.names import names_in
 
 _MOST_OBJECTS = 60
-_MOST_FACTS = 2000
+_MOST_FACTS = 500
 _SHARE_WALKED = 0.7
 
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from relrl.learners.rules import edits
 from relrl.learners.rules.census import Census
 from relrl.learners.rules.laboratory import Examiner, Failure, Laboratory
-from relrl.logic.terms import Term
 from relrl.worlds.model import Problem
 from relrl.worlds.names import names_in
 from relrl.worlds.space import StateSpace
 
 _SEEDS = (None, 1, 2, 3)
 _PARTNERS = 3
+_MOST_OBJECTS_TO_PRUNE = 40
 
 
 class Licence(NamedTuple):
@@ -93,28 +93,35 @@ class Shrinker:
                 yield problem
 
     def _without(self, gone: set[object], problem: Problem) -> Iterator[Problem]:
-        """The problem less some goals and objects, and less the objects that this leaves unlike any real one."""
+        """The problem less some goals or objects: with their chains closed up, or less all that they leave odd."""
         if gone.isdisjoint(problem.objects) and gone.isdisjoint(problem.goal):
             return
-        self._lab.budget.spend(60_000 + 5_000 * len(problem.facts))
-        if smaller := self._census.pruned(edits.without(problem, gone), roles=not self._licence.new_roles):
-            yield smaller
+        self._lab.budget.spend(60_000 + 8_000 * len(problem.facts))
+        spliced = edits.spliced(problem, gone, self._census.kinds(problem))
+        if spliced and (spliced := self._realistic(spliced)):
+            yield spliced
+        # Pruning takes a chain apart link by link, which is slow for a long one.
+        if not (spliced and len(problem.objects) > _MOST_OBJECTS_TO_PRUNE):
+            pruned = self._census.pruned(edits.without(problem, gone), roles=not self._licence.new_roles)
+            yield from [pruned] if pruned else []
 
     def _merges(self, name: str, problem: Problem) -> Iterator[Problem]:
-        """The problem with an object merged into another of its kind, at best one that it shares a fact with."""
+        """The problem with an object merged into another of its kind."""
         kinds = self._census.kinds(problem) if name in problem.objects else {}
         others = [other for other, kind in kinds.items() if kind == kinds[name] and other != name]
-        self._rng.shuffle(others)
-        near = set(names_in([fact for fact in problem.facts if name in fact[1:]]))
-        for other in sorted(others, key=lambda other: other not in near)[:_PARTNERS]:
-            merged = edits.renamed(problem, {name: other})
-            loops = self._census.clashes(fact for fact in merged.facts if fact[1:].count(other) > 1)
-            goal = tuple(goal for goal in merged.goal if not (isinstance(goal, Term) and goal in loops))
-            merged = dataclasses.replace(merged, facts=tuple(f for f in merged.facts if f not in loops), goal=goal)
-            self._lab.budget.spend(60_000 + 8_000 * len(problem.facts))
-            misfits = self._census.misfits(merged, roles=not self._licence.new_roles)
-            if goal and not misfits and not self._census.clashes(self._census.facts_and_goals(merged)):
+        for other in self._rng.sample(others, min(len(others), _PARTNERS)):
+            if merged := self._realistic(edits.renamed(problem, {name: other})):
                 yield merged
+
+    def _realistic(self, merged: Problem) -> Problem | None:
+        """A problem less the links from objects to themselves that merging made, if it is then like real ones."""
+        census = self._census
+        self._lab.budget.spend(60_000 + 8_000 * len(merged.facts))
+        facts, goal = tuple(filter(census.may_hold, merged.facts)), tuple(filter(census.may_hold, merged.goal))
+        problem = dataclasses.replace(merged, facts=facts, goal=goal)
+        if not goal or census.misfits(problem, roles=not self._licence.new_roles):
+            return None
+        return None if census.clashes(census.facts_and_goals(problem)) else problem
 
 
 def _pieces(items: Sequence[object]) -> Iterator[Sequence[object]]:

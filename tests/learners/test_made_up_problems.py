@@ -1,0 +1,61 @@
+"""Shrinking and inventing problems."""
+
+import random
+
+import learning_worlds
+
+import relrl
+from relrl.learners.rules import edits
+from relrl.learners.rules.budget import Budget
+from relrl.learners.rules.curriculum import Curriculum
+from relrl.learners.rules.laboratory import Examiner, Failure, Laboratory
+from relrl.learners.rules.rendering import policy_for
+from relrl.learners.rules.shrinking import LICENCES, Shrinker
+from relrl.logic.reader import parse_query, parse_rules
+from relrl.worlds.blocks.towers import towers_of
+from relrl.worlds.model import Problem
+
+
+def curriculum_of(model):
+    lab = Laboratory(model.domain, 3000, None, Budget())
+    return lab, Curriculum(lab, model.problems(), (), random.Random(0))
+
+
+def test_splicing_closes_up_the_chains_of_the_state_and_of_the_goal_apart():
+    objects = {"table": "object", "a": "block", "b": "block", "c": "block"}
+    facts, goal = parse_query("clear(a), on(a, b), on(b, c), on(c, table)"), parse_query("on(b, a), on(a, c)")
+    spliced = edits.spliced(Problem("p", objects, facts, goal), {"a"}, objects)
+    assert spliced.facts == parse_query("clear(b), on(b, b), on(b, c), on(c, table)")
+    assert spliced.goal == parse_query("on(b, b), on(b, c)")
+    assert list(spliced.objects) == ["table", "b", "c"]
+
+
+def test_a_failure_among_sixty_blocks_shrinks_to_a_few_that_still_show_it():
+    model = relrl.blocks("arrange", 60)
+    lab, curriculum = curriculum_of(model)
+    hasty = parse_rules("move(A, B) :- unachieved_on(A, B).  move(A, table) :- unachieved_on(A, _).")
+    examiner = Examiner(policy_for(model.domain, hasty, ()), lab)
+    failure = examiner.attempt(curriculum.problems[0], [None])
+    space = Shrinker(lab, curriculum.census, LICENCES[0], random.Random(0)).counterexample(examiner, failure)
+    assert space.solvable
+    assert len(space.problem.objects) <= 5
+    assert isinstance(examiner.attempt(space.problem, [None, 1, 2, 3]), Failure)
+
+
+def test_invented_blocks_problems_are_larger_and_are_real_arrangements():
+    invented = curriculum_of(relrl.blocks("arrange", (3, 4)))[1].invent()
+    assert max(len(problem.objects) for problem in invented) > 10
+    for problem in invented:
+        blocks = sorted(problem.objects.keys() - {"table"})
+        for arrangement in (problem.facts, problem.goal):
+            assert sorted(block for tower in towers_of(arrangement) for block in tower) == blocks
+        clear = {fact[1] for fact in problem.facts if fact.name == "clear"}
+        assert clear == {tower[-1] for tower in towers_of(problem.facts)}
+
+
+def test_invented_problems_keep_one_ferry_and_one_goal_for_each_car(tmp_path):
+    invented = curriculum_of(learning_worlds.world(tmp_path, "ferry", [1, 2, 3]))[1].invent()
+    assert max(len(problem.goal) for problem in invented) > 6
+    for problem in invented:
+        assert [fact.name for fact in problem.facts].count("at-ferry") == 1
+        assert len({goal[1] for goal in problem.goal}) == len(problem.goal)
