@@ -11,6 +11,7 @@ import pytest
 from small_worlds import FERRY, ROADS, ferry_problem, is_valid_plan, roads_problem, write_world
 
 import relrl
+from relrl.learners.rules.curriculum import Curriculum
 from relrl.worlds.blocks import GOALS
 
 SMALL = [1, 1, 2, 2, 2, 3, 3, 4, 4, 5]
@@ -200,3 +201,12 @@ def test_an_agent_gives_objects_the_types_that_such_objects_had_in_training(tmp_
     agent.reset(state, goal=["not shut(crate)"], objects={"wally": "box"})
     with pytest.raises(relrl.NoAction):
         agent.act(state)
+
+
+def test_a_policy_that_solves_all_problems_is_kept_when_its_further_tests_are_cut_short(monkeypatch):
+    def interrupt(curriculum):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Curriculum, "invent", interrupt)
+    training = relrl.train(relrl.blocks("unstack"))
+    assert (training.ended, str(training.policy), training.unsolved) == ("interrupted", "move(A, table).", ())

@@ -34,7 +34,8 @@ def folder() -> Path:
     digest = hashlib.sha256(f"{sys.implementation.cache_tag} {numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for source in kernel_sources().values():
         digest.update(source)
-    return Path(os.environ.get("RELRL_CACHE_DIR") or platformdirs.user_cache_dir("relrl"), digest.hexdigest()[:16])
+    chosen = os.environ.get("RELRL_CACHE_DIR") or numba.config.CACHE_DIR
+    return Path(chosen or platformdirs.user_cache_dir("relrl"), digest.hexdigest()[:16])
 
 
 def is_complete() -> bool:

@@ -13,6 +13,7 @@ from relrl.learners.rules.language import RuleList
 from relrl.learners.rules.rendering import render
 from relrl.learners.rules.round import Approach, Round
 from relrl.learners.rules.shrinking import LICENCES, Shrinker
+from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.model import Problem
 
@@ -76,9 +77,11 @@ class Campaign:
             else:
                 return
 
-    def proof(self) -> tuple[int, int]:
-        """The problems and the states that the best list is proved on."""
-        return self._best[2].proof(self._best[1]) if self._best and self._best[2] else (0, 0)
+    def proof(self, policy: Policy) -> tuple[int, int]:
+        """The problems and the states that a policy is proved on, if it is this campaign's best."""
+        if self._best and self._best[2] and self._best[0].policy.rules == policy.rules:
+            return self._best[2].proof(self._best[1])
+        return 0, 0
 
     def _is_pressing(self, grade: Grade) -> bool:
         """Where there are dead ends, a doubt may be about a problem with no plan, unless some tie-break solved it."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relrl.kernels import IndexMatrix
-from relrl.learners.rules.background import Route
+from relrl.learners.rules.derived.routes import Route
 from relrl.learners.rules.vocabulary import TRUTH, Vocabulary
 from relrl.logic.engine import Database
 from relrl.logic.terms import Argument, Term

@@ -51,13 +51,14 @@ class Judge:
         self._lab, self.problems, self._invented = lab, problems, functools.cache(invent)
         self._sample_cost = functools.lru_cache(2)(self._find_sample_cost)
         self._grades: dict[tuple[object, ...], Grade] = {}
+        self.unfinished: Grade | None = None
+        """A policy that solves all training problems, while its further tests are under way."""
 
     def grade(self, policy: Policy) -> Grade:
         key = policy.rules, policy.background
         if key not in self._grades:
-            self._grades[key] = self._second_look(
-                self._first_look(policy, Examiner(policy, self._lab), _ENOUGH_FAILURES)
-            )
+            grade = self._first_look(policy, Examiner(policy, self._lab), _ENOUGH_FAILURES)
+            self._grades[key], self.unfinished = self._second_look(grade), None
         return self._grades[key]
 
     def challenge(self, policy: Policy, holder: Grade) -> Grade | None:
@@ -81,6 +82,7 @@ class Judge:
         if failures:
             headway = sum(_share_met(examiner.after(*failure)) for failure in failures[:3])
             return Grade(policy, examiner, solved, failures, [], cost, headway)
+        self.unfinished = Grade(policy, examiner, solved, [], [], cost)
         invented = self._invented()
         passed, doubts, more = self._try(examiner, invented, _QUICK_SEEDS[:2], len(invented))
         return Grade(

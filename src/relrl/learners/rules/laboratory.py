@@ -1,6 +1,7 @@
 """The experiments that the learner runs on a model, each charged to its budget."""
 
 import dataclasses
+import functools
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from relrl.worlds.relaxation import Relaxation
 from relrl.worlds.space import StateSpace, explore
 
 _STEP = SECOND // STEPS_PER_SECOND
+_PROOF_ROOM = 30
 
 
 class Failure(NamedTuple):
@@ -33,6 +35,7 @@ class Laboratory:
         self.states = states
         self._dynamics = Dynamics(domain, (), self.encoder)
         self._relaxation = Relaxation(domain, self.encoder)
+        self.has_no_plan = functools.cache(self._prove_no_plan)
 
     def explore(self, problem: Problem, room: int = 1, dynamics: Dynamics | None = None) -> StateSpace | None:
         """A problem's state space, unless it has more than `room` times the usual limit."""
@@ -44,6 +47,12 @@ class Laboratory:
     def rules_out(self, problem: Problem) -> bool:
         self.budget.spend(50_000 + 4_000 * len(problem.facts))
         return self._relaxation.rules_out(problem)
+
+    def _prove_no_plan(self, problem: Problem) -> bool:
+        if self.rules_out(problem):
+            return True
+        space = self.explore(problem, _PROOF_ROOM)
+        return space is not None and not space.solvable
 
 
 class Examiner:

@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from relrl.learners.rules.background import Background
 from relrl.learners.rules.census import Census
+from relrl.learners.rules.derived import chains, itineraries, needs, routes
+from relrl.learners.rules.derived.definitions import Background
 from relrl.learners.rules.language import EVERYTHING, Form, Move, Question, Step
 from relrl.learners.rules.sorts import Sorts
 from relrl.logic.signature import GOAL, GOAL_NOT, NUMBER, UNACHIEVED, UNWANTED
@@ -48,11 +49,10 @@ class Vocabulary:
             [(name, arity) for name, arity in signature.keys if (signature.companion(kind, name), arity) in missed]
             for kind in (UNACHIEVED, UNWANTED)
         )
-        background = Background(domain, given, sorts, census)
-        invented = [*background.towers(goals), *background.summits()]
-        if wide:
-            invented += background.stages(goals)
-        self.routes = background.routes()
+        background = Background(domain, given)
+        invented = [*chains.out_of_place(background, goals, census, sorts), *chains.summits(background, census)]
+        invented += _stages(background, goals) if wide else []
+        self.routes = routes.routes(background)
         self.background, self.taken = tuple(background.rules), background.taken
         sorts.add(self.background)
 
@@ -61,12 +61,8 @@ class Vocabulary:
         for kind, keys in kinds:
             self.types_of |= {(signature.companion(kind, name), n): signature.predicates[name] for name, n in keys}
         inlined = Definitions(given).inlined
-        self.predicates = [
-            *self.types_of,
-            *(rule.head.key for rule in given if rule.head.key not in inlined),
-            *invented,
-        ]
-        self.predicates = list(dict.fromkeys(self.predicates))
+        users = [rule.head.key for rule in given if rule.head.key not in inlined]
+        self.predicates = list(dict.fromkeys([*self.types_of, *users, *invented]))
         self.sorts_of = {key: sorts.of(key) or (TRUTH,) for key in self.predicates}
         self.parameters = [sorts.of_parameters(schema) for schema in domain.schemas]
         self.sorts = sorted({*itertools.chain(*self.sorts_of.values(), *self.parameters)})
@@ -117,3 +113,15 @@ class Vocabulary:
         for key, sorts in self.sorts_of.items():
             for source, target in itertools.permutations(range(len(sorts)), 2):
                 yield Feature(key, source, target, sorts[source], sorts[target])
+
+
+def _stages(background: Background, goals: Sequence[Predicate]) -> list[Predicate]:
+    """Where each thing that is handed on goes next, and what that and the other goals rest on."""
+    domain, stops = background.domain, []
+    wanted = {goal: domain.signature.companion(UNACHIEVED, goal[0]) for goal in goals}
+    for goal in goals:
+        if itinerary := itineraries.itinerary(domain, goal, background.name):
+            background.add(itinerary.rules)
+            wanted |= dict.fromkeys(itinerary.kinds, itinerary.next_stop)
+            stops.append((itinerary.next_stop, 2))
+    return [*stops, *background.add(needs.need_rules(domain, wanted, background.name))]
