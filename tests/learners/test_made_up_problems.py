@@ -18,7 +18,7 @@ from relrl.worlds.model import Problem
 
 def curriculum_of(model):
     lab = Laboratory(model.domain, 3000, None, Budget())
-    return lab, Curriculum(lab, model.problems(), (), random.Random(0))
+    return lab, Curriculum(lab, model.problems(), (), (), random.Random(0))
 
 
 def test_splicing_closes_up_the_chains_of_the_state_and_of_the_goal_apart():

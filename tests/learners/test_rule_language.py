@@ -23,6 +23,7 @@ from relrl.learners.rules.questions import Matcher
 from relrl.learners.rules.rendering import render
 from relrl.learners.rules.scene import Scene
 from relrl.learners.rules.vocabulary import Vocabulary
+from relrl.logic.reader import parse_rules
 from relrl.policy.file import format_policy, parse_policy
 from relrl.policy.player import with_preconditions
 from relrl.worlds.dynamics import ACTION, Dynamics
@@ -32,13 +33,16 @@ from relrl.worlds.space import UNSOLVABLE, explore
 class Study:
     """A few explored problems of one world, with a pool of conditions over all their states."""
 
-    def __init__(self, model, problems, *, wide=False, depth=4):
+    def __init__(self, model, problems, *, wide=False, depth=4, inherited=()):
         census, walker = Census(model.domain), Examiner(None, Laboratory(model.domain, 10, None, Budget()))
         for steps in range(12):
             for problem in problems:
                 census.record(walker.after(problem, steps, steps))
-        self.domain, self.vocabulary = model.domain, Vocabulary(model.domain, problems, (), census, wide=wide)
-        dynamics = Dynamics(model.domain, self.vocabulary.background)
+        self.domain, self.vocabulary = (
+            model.domain,
+            Vocabulary(model.domain, problems, (), census, wide=wide, inherited=inherited),
+        )
+        dynamics = Dynamics(model.domain, (*self.vocabulary.background, *self.vocabulary.inherited_matches()))
         self.spaces = {problem: explore(dynamics, problem, 5000) for problem in problems}
         self.graph = Graph([Example(space, self.vocabulary) for space in self.spaces.values()])
         self.matcher = Matcher(self.graph, self.vocabulary)
@@ -101,7 +105,7 @@ def test_a_clause_matches_what_the_engine_finds_for_its_printed_rule(studies, na
 def test_the_pools_hold_every_kind_of_condition(studies):
     pools = [columns for name in ("blocks", "post") for columns in studies(name).pool]
     conditions = [columns.condition(column, True) for columns in pools for column in range(len(columns.sizes))]
-    assert {condition.form.question for condition in conditions} == set(Question)
+    assert {condition.form.question for condition in conditions} == set(Question) - {Question.INHERITED}
     assert {step.move for condition in conditions for step in condition.path} == set(Move)
 
 
@@ -165,5 +169,15 @@ def test_examples_have_no_limit_on_objects(tmp_path):
     study, rng = Study(model, model.problems(), depth=2), random.Random(0)
     for _ in range(10):
         clause = study.random_clause(rng, 1)
+        for edges, expected in study.matched_by_the_engine(clause, rng):
+            assert np.isin(edges, study.matcher.edges(clause)).tolist() == expected
+
+
+def test_an_inherited_rule_with_more_conditions_means_what_it_prints():
+    model, rng = relrl.blocks("arrange", (3, 4)), random.Random(0)
+    inherited = parse_rules("move(B, table) :- on(B, A), not goal_on(B, A).  move(_, A) :- not on(A, table), on(A, _).")
+    study = Study(model, model.problems()[:3], inherited=inherited)
+    for clause in study.vocabulary.inherited_clauses() * 10:
+        clause = clause.with_conditions(*clause.conditions, *study.random_clause(rng, 1).conditions)
         for edges, expected in study.matched_by_the_engine(clause, rng):
             assert np.isin(edges, study.matcher.edges(clause)).tolist() == expected

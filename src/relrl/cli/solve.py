@@ -1,5 +1,6 @@
 """`relrl solve`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -56,6 +57,12 @@ def solve(
     else:
         written = f" Wrote {counted(solved, 'plan')} to {plans}." if plans and solved else ""
         print(f"Solved {solved:,} of {counted(len(outcomes), 'problem')}.{written}")
+        failed = [outcome.problem for outcome in outcomes if not (outcome.solved or outcome.unsolvable)]
+        if failed and policy != "random" and len(world) > 1:
+            command = ["relrl", "train", world[0], "TRAINING", failed[0], "--start-from", policy, "-o", "repaired.pl"]
+            print(
+                f"To repair the policy, give the problems that it was trained on as TRAINING:\n  {shlex.join(command)}"
+            )
     return Exit.DONE if solved == len(outcomes) else Exit.UNSOLVED
 
 

@@ -35,6 +35,9 @@ def train(
     background: Annotated[
         Path | None, Parameter(help="A file of rules whose predicates the policy may use.", metavar="FILE")
     ] = None,
+    start_from: Annotated[
+        Path | None, Parameter(help="A policy to repair. Its rules are kept as far as they work.", metavar="POLICY")
+    ] = None,
     seed: Seed = 0,
     json: Json = False,
     options: WorldOptions = DEFAULTS,
@@ -52,6 +55,7 @@ def train(
             time_limit=time_limit,
             max_steps=options.max_steps,
             background=background,
+            start_from=relrl.load(start_from) if start_from else None,
             progress=lambda progress: bar.update(progress.solved, progress.total, progress.activity),
         )
     if saved := bool(training.policy.rules) or not output.exists():

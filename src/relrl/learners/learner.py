@@ -28,6 +28,8 @@ class Task:
     time_limit: float | None = None
     max_steps: int | None = None
     background: tuple[Rule, ...] = ()
+    inherited: tuple[Rule, ...] = ()
+    """The rules of a policy to start from. Its definitions are in `background`."""
     progress: Callable[[Progress], None] = field(default=lambda progress: None)
 
 

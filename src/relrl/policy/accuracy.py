@@ -7,11 +7,11 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from relrl.kernels import Flags, Indices, Words
-from relrl.logic.terms import Not, Predicate, Rule, Term
+from relrl.kernels import Flags
+from relrl.logic.terms import Not, Rule, Term
 from relrl.policy.player import with_preconditions
 from relrl.policy.policy import Policy
-from relrl.worlds.dynamics import ACTION, Dynamics, Encoder
+from relrl.worlds.dynamics import Dynamics, Encoder
 from relrl.worlds.model import Domain, Problem
 from relrl.worlds.space import StateSpace, explore
 
@@ -29,7 +29,7 @@ class Tally:
         self._uniform = policy is None
         background = [*policy.background, *_choice_rules(policy, domain)] if policy else []
         self._dynamics = Dynamics(domain, background, encoder)
-        self._chosen: list[Predicate] = [(s.action.name + _CHOSEN, len(s.action.args)) for s in domain.schemas]
+        self._chosen = {(s.action.name + _CHOSEN, len(s.action.args)): s.action.name for s in domain.schemas}
         # A state's key is the sum of random words for its facts and its setting (Zobrist hashing).
         self._words: dict[Hashable, int] = defaultdict(functools.partial(random.Random(0).getrandbits, 64))
         self._distances: dict[int, int] = {}
@@ -79,12 +79,7 @@ class Tally:
         """For each edge, whether the first rule that fires in its source matches its action."""
         if self._uniform:
             return np.ones(len(space.edges.source), np.bool_)
-        chosen, database = space.observe(self._chosen), space.database
-        atoms, places = np.unique(chosen.atoms, return_inverse=True)
-        actions = [(fact.name.removesuffix(_CHOSEN), *fact.args) for fact in database.terms(atoms)]
-        states = np.repeat(np.arange(len(space), dtype=np.int32), np.diff(chosen.start))
-        picked = _pairs(states, database.atoms(actions, ACTION)[places])
-        return np.isin(_pairs(space.edges.source, space.edges.action), picked)
+        return space.picks(self._chosen)
 
 
 def _choice_rules(policy: Policy, domain: Domain) -> list[Rule]:
@@ -97,7 +92,3 @@ def _choice_rules(policy: Policy, domain: Domain) -> list[Rule]:
         rules += [Rule(fires, rule.body, rule.where), Rule(chosen, (*none_fired, *rule.body), rule.where)]
         none_fired += (Not((fires,)),)
     return rules
-
-
-def _pairs(states: Indices, actions: Indices) -> Words:
-    return states.astype(np.int64) << 32 | actions

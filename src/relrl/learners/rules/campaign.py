@@ -29,7 +29,9 @@ class Campaign:
 
     def __init__(self, lab: Laboratory, census: Census, judge: Judge, approach: Approach, rng: random.Random) -> None:
         self._lab, self._census, self._judge, self._approach, self._rng = lab, census, judge, approach, rng
-        self._dynamics = Dynamics(lab.domain, approach.vocabulary.background, lab.encoder)
+        self._dynamics = Dynamics(
+            lab.domain, (*approach.vocabulary.background, *approach.vocabulary.inherited_matches()), lab.encoder
+        )
         self._examples: dict[bytes, Example] = {}
         self._licence = 0
         self._best: tuple[Grade, RuleList, Round | None] | None = None
@@ -39,16 +41,13 @@ class Campaign:
         """The grade of each list that is learned."""
         for problem in first_examples:
             self._add(problem)
-        latest: RuleList = ()
-        idle = 0
+        latest, idle = self._approach.vocabulary.inherited_clauses(), 0
         while idle < _PATIENCE:
-            graded, idle = [], idle + 1
-            round_ = (
-                Round([*self._examples.values()], self._approach, self._lab.budget, self._rng)
-                if self._examples
-                else None
-            )
-            for clauses in round_.learn(latest) if round_ else [()]:
+            graded, idle, round_ = [], idle + 1, None
+            # A policy to repair is first tried as it stands, and so is the empty one if there are no examples.
+            if self._examples and (self._best or not latest):
+                round_ = Round([*self._examples.values()], self._approach, self._lab.budget, self._rng)
+            for clauses in round_.learn(latest) if round_ else [latest]:
                 grade = self._judge.grade(render(clauses, self._approach.vocabulary))
                 graded.append((grade, clauses))
                 self._report(grade)
@@ -60,7 +59,8 @@ class Campaign:
                     return
             graded.sort(key=lambda pair: pair[0].merit, reverse=True)
             latest = graded[0][1]
-            if not self._add_counterexamples([grade for grade, _ in graded]):
+            found = self._add_counterexamples([grade for grade, _ in graded])
+            if not found and (round_ or not self._examples):
                 self.succeeded = not self._is_pressing(graded[0][0])
                 return
 

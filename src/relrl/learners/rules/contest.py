@@ -16,7 +16,7 @@ from relrl.worlds.model import Problem
 _IDLE_CAMPAIGNS = 8
 _FEW = 3
 
-# After each gain in problems solved, training may take as much work again as it has so far, and this much more.
+# After each gain in progress, training may take as much work again as it has so far, and this much more.
 _WORK_TO_SOLVE_MORE = 60 * SECOND
 _WORK_TO_REMOVE_DOUBTS = 10 * SECOND
 _WORK_TO_POLISH = 4 * SECOND
@@ -50,7 +50,7 @@ class Contest:
 
     def run(self, curriculum: Curriculum) -> list[Problem]:
         """Run campaigns until one succeeds or none helps. If problems prove to have no plan, return them instead."""
-        budget, judge, idle = self._lab.budget, Judge(self._lab, curriculum.problems, curriculum.invent), 0
+        budget, judge, idle = self._lab.budget, Judge(self._lab, curriculum), 0
         if self.best:
             regraded, campaign, self.best = judge.grade(self.best[0].policy), self.best[1], None
             self._offer(regraded, campaign)
@@ -95,10 +95,10 @@ class Contest:
                 self.best = judge.unfinished, campaign
 
     def _offer(self, grade: Grade, campaign: Campaign) -> bool:
-        """Keep a grade if it is the best so far. Returns whether it solves more problems."""
+        """Keep a grade if it is the best so far. Returns whether it gets further, and is not just neater."""
         if self.best and grade.merit <= self.best[0].merit:
             return False
-        budget, gained = self._lab.budget, not self.best or len(grade.solved) > len(self.best[0].solved)
+        budget, gained = self._lab.budget, not self.best or grade.progress > self.best[0].progress
         if gained:
             more = _WORK_TO_SOLVE_MORE if grade.failures else _WORK_TO_REMOVE_DOUBTS
             budget.limit = min(self._effort, 2 * budget.spent + more)

@@ -22,8 +22,15 @@ _PLENTY = 30
 class Curriculum:
     """The problems not known to be unsolvable, smallest first; the first examples; and a census of their states."""
 
-    def __init__(self, lab: Laboratory, problems: Sequence[Problem], given: Sequence[Rule], rng: random.Random) -> None:
-        self._lab, self._given, self._rng = lab, given, rng
+    def __init__(
+        self,
+        lab: Laboratory,
+        problems: Sequence[Problem],
+        given: Sequence[Rule],
+        inherited: Sequence[Rule],
+        rng: random.Random,
+    ) -> None:
+        self._lab, self._given, self.inherited, self._rng = lab, given, inherited, rng
         self.problems = [problem for problem in problems if not lab.rules_out(problem)]
         self.first_examples: list[Problem] = []
         self._reversible = True
@@ -40,7 +47,9 @@ class Curriculum:
         return inventor.invent(min(200, max(30, 24_000 // (1 + sum(len(p.objects) for p in self.problems)))))
 
     def _vocabulary(self, wide: bool) -> Vocabulary:
-        return Vocabulary(self._lab.domain, self.problems, self._given, self.census, wide=wide)
+        return Vocabulary(
+            self._lab.domain, self.problems, self._given, self.census, wide=wide, inherited=self.inherited
+        )
 
     def _explore_smallest(self) -> None:
         misses = states = 0

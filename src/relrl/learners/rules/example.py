@@ -31,6 +31,9 @@ class Example:
         kept = alive[space.edges.source]
         self.source, self.target = number[space.edges.source[kept]], number[space.edges.target[kept]]
         self.has_dead_ends = bool((self.target > self.alive).any())
+        matches = zip(vocabulary.inherited_matches(), vocabulary.inherited, strict=True)
+        self.inherited = [space.picks({match.head.key: rule.head.name})[kept] for match, rule in matches]
+        """For each inherited rule, the edges that it matches."""
 
         seen = space.observe(vocabulary.predicates)
         states = np.repeat(number, np.diff(seen.start))

@@ -2,9 +2,10 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from relrl.learners.rules.curriculum import Curriculum
 from relrl.learners.rules.laboratory import Examiner, Failure, Laboratory
 from relrl.logic.terms import Not, Rule
 from relrl.policy.policy import Policy
@@ -26,6 +27,7 @@ class Grade(NamedTuple):
     """How a policy does. `doubts` are failures under rare ties or on invented problems, sought once all else works."""
 
     policy: Policy
+    size: float
     examiner: Examiner
     solved: list[Problem]
     failures: list[Failure]
@@ -36,19 +38,23 @@ class Grade(NamedTuple):
     invented: Sequence[Problem] = ()
 
     @property
+    def progress(self) -> tuple[int, float, int]:
+        """How far the policy gets, whatever its size. Doubts count only when they are halved."""
+        return len(self.solved), self.headway, -len(self.doubts).bit_length()
+
+    @property
     def merit(self) -> tuple[int, float]:
         if self.failures:
-            return len(self.solved), _GOAL_MET * self.headway - size_of(self.policy)
-        return len(self.solved), -size_of(self.policy) - _DOUBT * len(self.doubts) - _COST_DOUBLED * math.log2(
-            self.cost + 1
-        )
+            return len(self.solved), _GOAL_MET * self.headway - self.size
+        return len(self.solved), -self.size - _DOUBT * len(self.doubts) - _COST_DOUBLED * math.log2(self.cost + 1)
 
 
 class Judge:
     """Grades policies on the training problems, then on invented ones."""
 
-    def __init__(self, lab: Laboratory, problems: Sequence[Problem], invent: Callable[[], list[Problem]]) -> None:
-        self._lab, self.problems, self._invented = lab, problems, functools.cache(invent)
+    def __init__(self, lab: Laboratory, curriculum: Curriculum) -> None:
+        self._lab, self.problems, self._inherited = lab, curriculum.problems, curriculum.inherited
+        self._invented = functools.cache(curriculum.invent)
         self._sample_cost = functools.lru_cache(2)(self._find_sample_cost)
         self._grades: dict[tuple[object, ...], Grade] = {}
         self.unfinished: Grade | None = None
@@ -66,7 +72,7 @@ class Judge:
         least, examiner = (len(holder.solved), holder.merit[1] + _CLEARLY), Examiner(policy, self._lab)
         # Most challengers are no better, which a few of the largest problems show at a tenth of the work.
         saving = self._sample_cost(examiner) / self._sample_cost(holder.examiner)
-        if Grade(policy, examiner, holder.solved, [], holder.doubts, holder.cost * saving).merit <= least:
+        if holder._replace(size=self._size(policy), cost=holder.cost * saving).merit <= least:
             return None
         grade = self._first_look(policy, examiner, 1)
         return grade if grade.merit > least and (grade := self._second_look(grade)).merit > least else None
@@ -81,13 +87,12 @@ class Judge:
         solved, failures, cost = self._try(examiner, self.problems, _QUICK_SEEDS, enough)
         if failures:
             headway = sum(_share_met(examiner.after(*failure)) for failure in failures[:3])
-            return Grade(policy, examiner, solved, failures, [], cost, headway)
-        self.unfinished = Grade(policy, examiner, solved, [], [], cost)
+            return Grade(policy, self._size(policy), examiner, solved, failures, [], cost, headway)
+        self.unfinished = Grade(policy, self._size(policy), examiner, solved, [], [], cost)
         invented = self._invented()
         passed, doubts, more = self._try(examiner, invented, _QUICK_SEEDS[:2], len(invented))
-        return Grade(
-            policy, examiner, solved, [], doubts, cost + more * len(invented) / max(1, len(passed)), 0, invented
-        )
+        cost += more * len(invented) / max(1, len(passed))
+        return self.unfinished._replace(doubts=doubts, cost=cost, invented=invented)
 
     def _second_look(self, grade: Grade) -> Grade:
         """Rare ties."""
@@ -117,10 +122,10 @@ class Judge:
                 break
         return solved, failures, cost
 
-
-def size_of(policy: Policy) -> float:
-    """The literals that a reader must take in. A definition is read once, so it counts for less."""
-    return sum(map(_rule_size, policy.rules)) + sum(map(_rule_size, policy.background)) / 4
+    def _size(self, policy: Policy) -> float:
+        """The literals that a reader must take in. A definition counts for less, and an inherited rule is known."""
+        rules = sum(1 if rule in self._inherited else _rule_size(rule) for rule in policy.rules)
+        return rules + sum(map(_rule_size, policy.background)) / 4
 
 
 def _share_met(problem: Problem) -> float:

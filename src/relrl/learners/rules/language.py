@@ -39,6 +39,8 @@ class Question(IntEnum):
     """Is anything in the set?"""
     OTHER = 3
     """Is anything but the parameter in the set?"""
+    INHERITED = 4
+    """Does a rule of the policy that is being repaired match? It has no path."""
 
 
 class Form(NamedTuple):
@@ -67,9 +69,16 @@ class Clause(NamedTuple):
 
 RuleList = tuple[Clause, ...]
 
-# Sizes are in predicate symbols. The fractions settle ties in favour of what is easier to read.
+# Sizes are in predicate symbols. The fractions settle ties in favour of what is easier to read. An inherited
+# rule counts as next to nothing, so that a repair keeps it.
 NEGATION_SIZE = 0.1
-_QUESTION_SIZE = {Question.MEMBER: 0.3, Question.CLOSER: 0.5, Question.ANY: 0.8, Question.OTHER: 1.3}
+_QUESTION_SIZE = {
+    Question.MEMBER: 0.3,
+    Question.CLOSER: 0.5,
+    Question.ANY: 0.8,
+    Question.OTHER: 1.3,
+    Question.INHERITED: -0.9,
+}
 
 
 def path_size(path: Path) -> int:

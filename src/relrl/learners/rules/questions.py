@@ -101,6 +101,8 @@ class Matcher:
 
     def _find_holds(self, schema: int, form: Form, path: Path) -> Flags:
         pairs = self._pairs(schema)
+        if form.question == Question.INHERITED:
+            return np.concatenate([example.inherited[form.subject] for example in self.graph.examples])[pairs.edges]
         answers = pairs.ask(form, self._sets(*pairs.sorts[form], path))
         return (answers[:, 0][pairs.slot] >> pairs.bit & 1).astype(np.bool_)
 

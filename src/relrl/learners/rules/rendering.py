@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator
 
-from relrl.learners.rules.language import EVERYTHING, Clause, Condition, Move, Path, Question, RuleList
+from relrl.learners.rules.language import EVERYTHING, Clause, Condition, Form, Move, Path, Question, RuleList
 from relrl.learners.rules.vocabulary import TRUTH, Feature, Vocabulary
 from relrl.logic.signature import OBJECT, fresh_name
 from relrl.logic.terms import (
@@ -21,6 +21,7 @@ from relrl.logic.terms import (
     needed_rules,
     occurrences,
     substitute,
+    variables,
 )
 from relrl.policy.policy import Policy
 from relrl.worlds.model import Domain
@@ -49,6 +50,9 @@ class _Writer:
         self.definitions: list[Rule] = []
 
     def rule(self, clause: Clause) -> Rule:
+        match clause.conditions:
+            case (Condition(Form(Question.INHERITED, index)),):
+                return self._vocabulary.inherited[index]
         action = self._vocabulary.domain.schemas[clause.schema].action
         body: list[Literal] = []
         for condition in sorted(clause.conditions, key=lambda condition: not condition.positive):
@@ -59,6 +63,8 @@ class _Writer:
     def _condition(self, schema: int, action: Term, condition: Condition) -> Body:
         (question, subject, origin), path, _ = condition
         start = None if origin == EVERYTHING else action.args[origin]
+        if question == Question.INHERITED:
+            return self._inherited(self._vocabulary.inherited[subject], action)
         if question == Question.MEMBER:
             return self._path(path, start, action.args[subject])
         if question == Question.CLOSER:
@@ -70,6 +76,16 @@ class _Writer:
         member = self._variable(self._vocabulary.features[path[-1].feature], at_target=True)
         other = [Compare("\\=", member, action.args[subject])] if question == Question.OTHER else []
         return (*self._path(path, None, member), *other)
+
+    def _inherited(self, rule: Rule, action: Term) -> Body:
+        """A rule's body, about the action's own parameters."""
+        names = {
+            variable: Var(f"{variable.name}#{next(self._numbers)}") for variable in variables(rule.head, rule.body)
+        }
+        pairs = list(zip(rule.head.args, variables(action), strict=True))
+        names |= {argument: parameter for argument, parameter in reversed(pairs) if isinstance(argument, Var)}
+        equalities = (Compare("=", parameter, substitute(argument, names)) for argument, parameter in pairs)
+        return (*(test for test in equalities if test.left != test.right), *substitute(rule.body, names))
 
     def _path(self, path: Path, start: Argument | None, end: Argument) -> Body:
         """Literals that put `end` in the path's set. They read from `start` on, or else from `end` back."""

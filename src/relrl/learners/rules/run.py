@@ -53,7 +53,7 @@ class Run:
         with suppress(OutOfWorkError):
             # Problems with no plan would skew what counts as realistic, so each find of some means a new beginning.
             while problems:
-                curriculum = Curriculum(self._lab, problems, self._task.background, self._rng)
+                curriculum = Curriculum(self._lab, problems, self._task.background, self._task.inherited, self._rng)
                 hopeless = self._contest.run(curriculum) if curriculum.problems else []
                 problems = [problem for problem in curriculum.problems if problem not in hopeless] if hopeless else []
         self._contest.polish()

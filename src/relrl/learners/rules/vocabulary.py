@@ -7,11 +7,12 @@ from typing import NamedTuple
 from relrl.learners.rules.census import Census
 from relrl.learners.rules.derived import chains, itineraries, needs, routes
 from relrl.learners.rules.derived.definitions import Background
-from relrl.learners.rules.language import EVERYTHING, Form, Move, Question, Step
+from relrl.learners.rules.language import EVERYTHING, Clause, Condition, Form, Move, Question, RuleList, Step
 from relrl.learners.rules.sorts import Sorts
 from relrl.logic.signature import GOAL, GOAL_NOT, NUMBER, UNACHIEVED, UNWANTED
 from relrl.logic.strata import Definitions
-from relrl.logic.terms import Predicate, Rule
+from relrl.logic.terms import Predicate, Rule, Term
+from relrl.policy.player import with_preconditions
 from relrl.worlds.goals import missed_predicates
 from relrl.worlds.model import Domain, Problem
 
@@ -39,9 +40,17 @@ class Vocabulary:
     """The world's predicates, their goal companions, types, constants and derived background, as features."""
 
     def __init__(
-        self, domain: Domain, problems: Sequence[Problem], given: Sequence[Rule], census: Census, *, wide: bool
+        self,
+        domain: Domain,
+        problems: Sequence[Problem],
+        given: Sequence[Rule],
+        census: Census,
+        *,
+        wide: bool,
+        inherited: Sequence[Rule] = (),
     ) -> None:
         self.domain, self.wide, signature = domain, wide, domain.signature
+        self.inherited = tuple(inherited)
         sorts = Sorts(domain, problems)
         sorts.add(given)
         missed = {key for problem in problems for key in missed_predicates(signature, problem.goal)}
@@ -67,6 +76,22 @@ class Vocabulary:
         self.parameters = [sorts.of_parameters(schema) for schema in domain.schemas]
         self.sorts = sorted({*itertools.chain(*self.sorts_of.values(), *self.parameters)})
         self.features = list(self._features())
+
+    def inherited_clauses(self) -> RuleList:
+        """The policy to start from, as it stands."""
+        schemas = [schema.action.key for schema in self.domain.schemas]
+        return tuple(
+            Clause(schemas.index(rule.head.key), (Condition(Form(Question.INHERITED, index), ()),))
+            for index, rule in enumerate(self.inherited)
+        )
+
+    def inherited_matches(self) -> list[Rule]:
+        """For each inherited rule, the definition of a predicate that holds its legal matches."""
+        preconditions = [Rule(schema.action, schema.precondition) for schema in self.domain.schemas]
+        return [
+            Rule(Term(f"{rule.head.name}#{index}", *rule.head.args), rule.body, rule.where)
+            for index, rule in enumerate(with_preconditions(self.inherited, preconditions))
+        ]
 
     def steps_from(self, sort: int) -> list[Step]:
         """The steps that a path can take from a set of this sort."""
