@@ -10,6 +10,7 @@ from relrl.induction.formats.boostsrl_background import Background, as_prolog
 from relrl.induction.formats.programs import is_fact
 from relrl.induction.language import Mark
 from relrl.induction.path import variable
+from relrl.logic.flat import only_flat_facts
 from relrl.logic.reader import parse_rules
 from relrl.logic.terms import Rule, Term, Value
 
@@ -78,21 +79,29 @@ def _background_files(split: Path) -> list[Path]:
     return []
 
 
-def _facts(split: Path, kind: str) -> list[Rule]:
-    """In these files every word is a name, whatever its first letter."""
-    paths = _files(split, kind)
-    return [rule for path in paths for rule in parse_rules(as_prolog(read_text(path), ground=True), str(path))]
+def _texts(split: Path, kind: str) -> list[tuple[str, str]]:
+    """Each file's text as Prolog, and its name. In these files every word is a name, whatever its first letter."""
+    return [(as_prolog(read_text(path), ground=True), str(path)) for path in _files(split, kind)]
+
+
+def _facts(text: str, file: str) -> list[Term]:
+    if facts := only_flat_facts(text):
+        return facts
+    clauses = parse_rules(text, file)
+    if rule := next((clause for clause in clauses if not is_fact(clause)), None):
+        raise InputError("expected a fact. Rules go in the background file.", rule.where)
+    return [clause.head for clause in clauses]
 
 
 def _labelled(split: Path) -> Labelled:
     labelled: Labelled = []
     for kind in _CLASSES:
-        for rule in _facts(_checked(split), kind):
+        for rule in (rule for source in _texts(_checked(split), kind) for rule in parse_rules(*source)):
             if not is_fact(rule):
                 raise InputError("expected an example, but found a rule.", rule.where)
             match rule.head:
                 case ("regressionExample", Term() as atom, int() | float() as value):
-                    labelled.append((replace(rule, head=atom), value))
+                    labelled.append((Rule(atom, (), rule.where), value))
                 case head if head.key == _REGRESSION:
                     raise InputError(f"expected regressionExample(atom, number), but found {head}.", rule.where)
                 case _:
@@ -117,10 +126,8 @@ def _target(labelled: Labelled, background: Background) -> Target:
 
 def _dataset(split: Path, labelled: Labelled, target: Target, background: Background) -> Dataset:
     examples = [_example(rule, value, target) for rule, value in labelled]
-    clauses = _facts(split, "facts")
-    if rule := next((clause for clause in clauses if not is_fact(clause)), None):
-        raise InputError("expected a fact. Rules go in the background file.", rule.where)
-    return Dataset(target, examples, [clause.head for clause in clauses], background.rules, where=Location(str(split)))
+    facts = [fact for source in _texts(split, "facts") for fact in _facts(*source)]
+    return Dataset(target, examples, facts, background.rules, where=Location(str(split)))
 
 
 def _example(rule: Rule, value: Value, target: Target) -> Example:
