@@ -45,3 +45,9 @@ def test_a_new_query_over_known_predicates_keeps_what_was_derived():
     linked = program.linked_size
     assert database.count(program.compile(parse_rules("b(X, Y) :- q(X), p(Y)."))) == 2
     assert program.linked_size == linked
+
+
+def test_a_snug_table_grows_before_it_is_full():
+    program = Program(parse_rules("pair(X, Y) :- n(X), n(Y)."))
+    database = Database(program, program.symbols.encode_many([("n", n) for n in range(100)]), snug=True)
+    assert database.count(program.compile(parse_rules("a(X, Y) :- pair(X, Y)."))) == 10_000

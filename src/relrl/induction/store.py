@@ -1,7 +1,6 @@
 """A data set inside the engine. It outlives a tree, so that later trees find its queries compiled."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import chain
 
 import numpy as np
 
@@ -22,6 +21,8 @@ class Store:
         self.dataset = dataset
         self.rules = needed_rules(bodies, dataset.background)
         symbols = Symbols()
+        # Keys come first, so that their symbols are in the order in which examples are visited.
+        keys = symbols.words([example.key for example in dataset.examples])
         facts = dataset.facts, [fact for example in dataset.examples for fact in example.facts]
         shared, own = map(symbols.encode_many, facts)
         stored = symbols.predicates()
@@ -32,8 +33,8 @@ class Store:
         if mixed:
             shared, own = (symbols.encode_many([*_renamed(some, set(mixed))]) for some in facts)
         self.program = Program([*self.rules, *map(_bridge, mixed)], symbols)
-        self._database = Database(self.program, shared, room=len(own) // 2)
-        self._examples = self._load_examples(own)
+        self._database = Database(self.program, shared, room=len(own) // 2, snug=True)
+        self._examples = self._load_examples(keys, own)
         self.rows = np.arange(len(dataset.examples), dtype=np.int32)
         self._contexts: dict[tuple[Term, Body], Query] = {}
         self._constants: Words = np.empty(0, np.int64)
@@ -83,9 +84,8 @@ class Store:
         rows = self.rows if len(self._examples.atoms) else self.rows[:1]
         return {head[1] for heads in self.solutions(rule, rows.tolist()) for head in heads}
 
-    def _load_examples(self, own: Words) -> packs.Examples:
+    def _load_examples(self, keys: Words, own: Words) -> packs.Examples:
         examples = self.dataset.examples
-        keys = self.program.symbols.words(chain.from_iterable(example.key for example in examples))
         atoms = self._database.intern(own)
         start = np.cumsum([0, *[len(example.facts) for example in examples]])
         # Leaving an example would take away a shared fact that the example repeats.

@@ -33,11 +33,16 @@ _ENDLESS = "it derives new numbers, probably without end. Give them a bound, suc
 class Database:
     """Stored facts, and the facts that a program derives from them. The program may gain queries at any time."""
 
-    def __init__(self, program: Program, keys: Words = _NO_KEYS, *, room: int = 0) -> None:
-        """Start from encoded facts, with room for about so many more records before the heap must grow."""
+    def __init__(self, program: Program, keys: Words = _NO_KEYS, *, room: int = 0, snug: bool = False) -> None:
+        """Start from encoded facts, with room for about so many more records before the heap must grow.
+
+        A `snug` hash table is for a state that will gain little. More of it stays in the processor's cache.
+        """
         self.program, self.symbols = program, program.symbols
-        keys = np.concatenate([program.facts, keys])
-        self.heap = new_heap(1 << (3 * len(keys) + 2 * room + 256).bit_length())
+        keys = np.concatenate([program.facts, keys]) if len(program.facts) else keys
+        slots = 1 << (3 * len(keys) + 2 * room + 256).bit_length()
+        # Each word of a key makes at most one record: the atom, or an argument's bucket.
+        self.heap = new_heap(1 << (len(keys) + 2 * room + 256).bit_length() if snug else slots, 3 * slots)
         self.code = _NO_KEYS
         self._keys, self._atoms = np.empty(256, np.int64), np.empty(256, np.int32)
         self._terms: dict[int, Term] = {}

@@ -35,7 +35,8 @@ CULPRIT = 13  # the query or the stratum that met an error
 WORK = 14  # the steps that the machine has taken
 WORK_LIMIT = 15  # 0 for none
 SCRATCH = 16  # three words for a short key
-HEADER = 19
+VACANCIES = 19  # how many more records the hash table may take
+HEADER = 20
 
 # Every heap record has four fields and then its key.
 KEY = 4

@@ -18,18 +18,20 @@ from relrl.logic.engine.calls import change
 from relrl.logic.engine.derive import refresh
 from relrl.logic.engine.machine import advance, begin, register
 from relrl.logic.engine.program import Program
-from relrl.logic.engine.store import argument, arity, bucket_key, find, next_atom
-from relrl.logic.terms import Rule
+from relrl.logic.engine.store import argument, arity, bucket_key, find, link_offset
+from relrl.logic.terms import Rule, Term
 
 FALSE, TRUE, UNKNOWN = range(3)
 """What a cell says of one test on one example. Only the unknown cells cost time."""
 
-# A plan is a run of packs. A pack is its context, its end and its tests. A test is these fields, then its arguments.
-_CONTEXT, _END, _TESTS = range(3)
+# A plan is a run of packs. A pack is its context, its end, the bucket that it read last, and its tests.
+_CONTEXT, _END, _BUCKET, _TESTS = range(4)
+# A test is these fields, then its arguments.
 _QUERY, _FIRST_CONSTANT, _CONSTANT_COUNT, _ENUMERATES, _ATOM, _COLUMN, _ARGUMENT_COUNT, _ARGUMENTS = range(8)
 
 # So few facts about one thing are read through, which is quicker than a search and stays in the processor's cache.
 _FEW = 12
+_FEW_CONSTANTS = 3
 
 
 class Examples(NamedTuple):
@@ -68,7 +70,8 @@ class Test(NamedTuple):
 def compile_check(program: Program, rule: Rule, constants: range = range(0)) -> Check:
     """A check that the rule's body holds for its head's arguments."""
     given = len(rule.head.args)
-    if len(constants) > 1:
+    # A lone atom is looked up, which is quicker than a search for its values if there are few to try.
+    if len(constants) > (_FEW_CONSTANTS if len(rule.body) == 1 and isinstance(rule.body[0], Term) else 1):
         # An argument that is only compared cannot be listed. Any other fault is raised again below.
         with contextlib.suppress(InputError):
             return Check(program.compile([rule], given=given - 1).address, constants.start, len(constants), True, 0)
@@ -81,7 +84,7 @@ def plan_of(packs: Iterable[tuple[Query, Iterable[Test]]]) -> Words:
     words: list[int] = []
     for context, tests in packs:
         pack = len(words)
-        words += context.address, 0
+        words += context.address, 0, 0
         for check, column, arguments in tests:
             words += *check, column, len(arguments), *arguments
         words[pack + _END] = len(words)
@@ -159,7 +162,7 @@ def _holds(code: Words, heap: Words, plan: Words, pack: int, test: int, constant
     query, atom, bucket = plan[test + _QUERY], plan[test + _ATOM], 0
     if atom:
         _bind(code, plan, pack, test, constant)
-        bucket = find(heap, heap, bucket_key(heap, code[atom], 0, code[register(code, atom, 0)]))
+        bucket = _bucket(heap, plan, pack, code[atom], code[register(code, atom, 0)])
     if atom and heap[bucket + at.COUNT] <= _FEW:
         return _has_match(code, heap, atom, bucket)
     begin(code, heap, query, 0)
@@ -168,18 +171,28 @@ def _holds(code: Words, heap: Words, plan: Words, pack: int, test: int, constant
 
 
 @inline
+def _bucket(heap: Words, plan: Words, pack: int, tag: int, value: int) -> int:
+    """The atoms of a predicate with a first argument. Neighbouring tests mostly ask for the same ones."""
+    key, last = bucket_key(heap, tag, 0, value), plan[pack + _BUCKET]
+    if heap[last + at.KEY] != heap[key] or argument(heap, last, 0) != value:
+        plan[pack + _BUCKET] = find(heap, heap, key)
+    return plan[pack + _BUCKET]
+
+
+@inline
 def _has_match(code: Words, heap: Words, pattern: int, bucket: int) -> bool:
     """Whether an atom in the bucket of a pattern's first argument has its other given arguments too."""
-    atom = heap[bucket + at.FIRST]
+    atom, count = heap[bucket + at.FIRST], arity(code, pattern)
+    link = link_offset(code[pattern], 0) + at.LINK_NEXT
     while atom:
-        for position in range(1, arity(code, pattern)):
-            variable = register(code, pattern, position)
+        for position in range(1, count):
+            variable = code[pattern + 1 + count + position]
             # A variable with a binder was bound by an earlier search, and was not given.
             if code[variable] != argument(heap, atom, position) and code[variable] and not code[variable + at.BINDER]:
                 break
         else:
             return True
-        atom = next_atom(heap, atom, 0)
+        atom = heap[atom + link]
     return False
 
 

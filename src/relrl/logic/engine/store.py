@@ -7,24 +7,35 @@ from relrl.logic.engine import layout as at
 
 _ADDRESS_MASK = (1 << 32) - 1
 
+# Keys that differ only in the low bits of their first value get neighbouring slots. Objects are mostly visited in the
+# order of their symbols, so one trip to memory serves several. After a collision, a probe steps past such a run.
+_RUN_BITS = 3
+_STEP = (1 << _RUN_BITS) + 1
+
 
 class HeapFullError(Exception):
     """Raised before a record is made, so that the kernel can be run again in a larger heap."""
 
 
-def new_heap(slots: int) -> Words:
-    """An empty heap whose hash table has `slots` slots, a power of two. A record is at least five words."""
-    heap = np.zeros(4 * slots, np.int64)
-    heap[at.FREE], heap[at.TABLE] = at.HEADER, 3 * slots
+def new_heap(slots: int, words: int = 0) -> Words:
+    """An empty heap whose hash table has `slots` slots, a power of two, after `words` words for records.
+
+    A record is at least five words, so with the default the table is never the first to fill.
+    """
+    words = words or 3 * slots
+    heap = np.zeros(words + slots, np.int64)
+    heap[at.FREE], heap[at.TABLE], heap[at.VACANCIES] = at.HEADER, words, slots * 3 // 4
     return heap
 
 
 def grown(heap: Words) -> Words:
     """The same records, at the same addresses, with twice the room."""
-    larger = new_heap(len(heap) // 2)
+    slots = len(heap) - int(heap[at.TABLE])
+    larger = new_heap(2 * slots, 2 * int(heap[at.TABLE]))
     table = larger[at.TABLE]
     larger[: heap[at.FREE]] = heap[: heap[at.FREE]]
     larger[at.TABLE] = table
+    larger[at.VACANCIES] += slots * 3 // 4
     _rehash(heap[heap[at.TABLE] :], larger[table:])
     return larger
 
@@ -35,7 +46,7 @@ def _rehash(old: Words, new: Words) -> None:
         if entry:
             slot = entry >> 32 & len(new) - 1
             while new[slot]:
-                slot = slot + 1 & len(new) - 1
+                slot = slot + _STEP & len(new) - 1
             new[slot] = entry
 
 
@@ -67,10 +78,11 @@ def arity(words: Words, key: int) -> int:
 
 @inline
 def _hash(words: Words, key: int) -> int:
-    code = words[key]
-    for value in range(key + 1, key + 1 + arity(words, key)):
+    first = words[key + 1] if arity(words, key) else 0
+    code = words[key] * -0x61C8864680B583EB + (first >> _RUN_BITS)
+    for value in range(key + 2, key + 1 + arity(words, key)):
         code = (code ^ code >> 29) * -0x61C8864680B583EB + words[value]
-    return (code ^ code >> 29) * -0x40A7B892E31B1A47 >> 33 & (1 << 31) - 1
+    return ((code ^ code >> 29) * -0x40A7B892E31B1A47 >> 33) + (first & (1 << _RUN_BITS) - 1) & (1 << 31) - 1
 
 
 @inline
@@ -87,7 +99,7 @@ def _probe(heap: Words, words: Words, key: int, code: int) -> int:
                 if same == arity(words, key):
                     return table + slot
                 same += 1
-        slot = slot + 1 & mask
+        slot = slot + _STEP & mask
     return table + slot
 
 
@@ -113,12 +125,13 @@ def intern(heap: Words, words: Words, key: int) -> int:
         return heap[entry] & _ADDRESS_MASK
     record = heap[at.FREE]
     end = record + at.KEY + 1 + arity(words, key) + at.LINK_SIZE * _link_count(words[key])
-    if end > heap[at.TABLE]:
+    if end > heap[at.TABLE] or not heap[at.VACANCIES]:
         raise HeapFullError
     for offset in range(1 + arity(words, key)):
         heap[record + at.KEY + offset] = words[key + offset]
     heap[entry] = code << 32 | record
     heap[at.FREE] = end
+    heap[at.VACANCIES] -= 1
     return record
 
 

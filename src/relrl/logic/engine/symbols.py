@@ -1,10 +1,13 @@
 """Python values to words and back."""
 
+import functools
 import math
 import struct
+import sys
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain, count
+from itertools import count
+from operator import iadd, itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,10 @@ from relrl.kernels import Words
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.arithmetic import SMALLEST
 from relrl.logic.terms import Predicate, Term, Value
+
+_LARGEST = sys.float_info.max
+_BATCH = 1024
+"""So many tuples are looked up in one call, and their values still fit in the processor's cache."""
 
 
 class Symbols(dict[Any, int]):
@@ -68,7 +75,7 @@ class Symbols(dict[Any, int]):
     def encode_many(self, facts: Sequence[tuple[Any, ...]]) -> Words:
         """As `encode`, with no Python step for each fact. That is slower for a few, and far quicker for a data set."""
         sizes = np.fromiter(map(len, facts), np.int64, len(facts))
-        words = self.words(chain.from_iterable(facts))
+        words = self.words(facts)
         starts = np.cumsum(sizes) - sizes
         # So far a key starts with the word of its name, as if that were a value.
         kinds = words[starts] << at.PREDICATE_SHIFT | sizes - 1
@@ -78,11 +85,25 @@ class Symbols(dict[Any, int]):
         words[starts] = tags[np.searchsorted(distinct, kinds)]
         return words
 
-    def words(self, values: Iterable[Any]) -> Words:
-        """The words of many values. Each distinct number is converted once."""
+    def words(self, rows: Sequence[tuple[Any, ...]]) -> Words:
+        """The words of the values in many tuples, end to end. Each distinct value is converted once."""
         serials = defaultdict[Any, int](count().__next__)
-        items = np.fromiter(map(serials.__getitem__, values), np.int64)
-        return np.fromiter(map(self.__getitem__, serials), np.int64, len(serials))[items]
+        packed = bytearray()
+        for start in range(0, len(rows), _BATCH):
+            values: list[Any] = functools.reduce(iadd, rows[start : start + _BATCH], [])
+            numbers = itemgetter(*values)(serials) if len(values) > 1 else map(serials.__getitem__, values)
+            packed += struct.pack(f"{len(values)}i", *numbers)
+        words: Words = self._distinct_words(list(serials))[np.frombuffer(packed, np.intc)]
+        return words
+
+    def _distinct_words(self, values: list[Any]) -> Words:
+        """Names and ordinary numbers are converted together, and only the rest one by one."""
+        names = [value for value in values if type(value) is str and value not in self]
+        self.update(zip(names, count(len(self._values))))
+        self._values += names
+        numbers = [value for value in values if type(value) in (int, float) and SMALLEST <= abs(value) <= _LARGEST]
+        known = dict(zip(numbers, np.array(numbers, np.float64).view(np.int64).tolist(), strict=True))
+        return np.array([known.get(value) or self[value] for value in values], np.int64)
 
     def decode(self, keys: Words) -> Iterator[Term]:
         """The ground atoms of keys that lie end to end."""
