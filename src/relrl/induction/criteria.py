@@ -9,7 +9,7 @@ import numpy as np
 from relrl.induction.significance import f_test
 from relrl.induction.table import Table
 from relrl.induction.tree import Leaf
-from relrl.kernels import ByteMatrix, Indices, RealMatrix, Reals, kernel
+from relrl.kernels import ByteMatrix, Indices, RealMatrix, Reals, Words, inline, kernel
 from relrl.logic.terms import Value
 
 ROUNDING = 1e-9
@@ -50,13 +50,10 @@ class Entropy:
 
     def scores(self, table: Table, rows: Indices) -> tuple[Reals, Reals]:
         labels = self._labels[table.examples[rows]]
-        counts = np.bincount(labels, minlength=len(self._classes))[:, np.newaxis].astype(np.float64)
         yes = _sums(table, rows, labels, np.ones(len(rows)), len(self._classes))
-        passing = yes.sum(axis=0)
-        gain = _information(counts) - _information(yes) - _information(counts - yes)
-        gain[gain < ROUNDING * len(rows)] = 0
-        split = _information(np.array([passing, len(rows) - passing])) if self._ratio else len(rows)
-        return passing, gain / np.maximum(split, 1)
+        passing, scores = np.empty((2, yes.shape[1]))
+        _gains(yes, np.bincount(labels, minlength=len(self._classes)), self._ratio, passing, scores)
+        return passing, scores
 
     def is_significant(self, score: float, count: int) -> bool:
         return True
@@ -101,11 +98,27 @@ class Variance:
         return math.fsum((self._targets[examples] - np.array(leaf.value)) ** 2)
 
 
-def _information(counts: Reals) -> Reals:
-    """For each column of counts, its total times its entropy in bits."""
-    total = counts.sum(axis=0)
-    bits: Reals = total * np.log2(np.maximum(total, 1)) - (counts * np.log2(np.maximum(counts, 1))).sum(axis=0)
-    return bits
+@kernel
+def _gains(yes: RealMatrix, counts: Words, ratio: bool, passing: Reals, scores: Reals) -> None:
+    """From the examples of each class that pass each test, write how many pass it in all, and its score."""
+    for column in range(len(scores)):
+        total = passed = within_classes = 0.0
+        for label in range(len(counts)):
+            total += counts[label]
+            passed += yes[label, column]
+            within_classes += _information(yes[label, column], counts[label] - yes[label, column])
+        # Mutual information is symmetric: the gain is also what the class tells of the test.
+        split = _information(passed, total - passed)
+        gain = split - within_classes
+        passing[column] = passed
+        scores[column] = 0 if gain < ROUNDING * total else gain / max(split if ratio else total, 1)
+
+
+@inline
+def _information(yes: float, no: float) -> float:
+    """The size of a split in two, times its entropy in bits."""
+    nats = yes * math.log1p(no / yes) + no * math.log1p(yes / no) if yes and no else 0.0
+    return nats / math.log(2)
 
 
 def _sums(table: Table, rows: Indices, groups: Indices, weights: Reals, group_count: int) -> RealMatrix:

@@ -1,5 +1,6 @@
 """The statistics behind stopping and pruning. Importing SciPy for them would take longer than most fits."""
 
+import functools
 import math
 
 import numpy as np
@@ -29,6 +30,11 @@ def c45_errors(examples: int, errors: int, confidence: float) -> float:
     """A pessimistic count of a leaf's errors: the upper end of their confidence interval (Quinlan 1993)."""
     if not errors:
         return examples * (1 - math.pow(confidence, 1 / examples))
-    square, wrong = float(np.interp(confidence, _LEVELS, _DEVIATES)) ** 2, errors + 0.5
+    square, wrong = _deviate(confidence) ** 2, errors + 0.5
     radius = math.sqrt(square * (wrong * (1 - wrong / examples) + square / 4))
     return examples * (wrong + square / 2 + radius) / (examples + square)
+
+
+@functools.lru_cache(1)
+def _deviate(confidence: float) -> float:
+    return float(np.interp(confidence, _LEVELS, _DEVIATES))

@@ -58,6 +58,10 @@ class Entry(_Typed):
         finally:
             Entry.cpu_seconds, Entry.wall_seconds = time.process_time() - cpu, time.perf_counter() - wall
 
+    def _compile_for_args(self, *args: Any) -> Any:
+        """Numba would work out the type of each argument, and the annotations have settled those."""
+        return self.compile(None)
+
     def _compilation_chain_init_hook(self) -> None:
         """Numba would search all installed packages for its extensions, which a cached kernel has no use for."""
 

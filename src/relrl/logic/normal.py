@@ -48,6 +48,9 @@ class Normalizer:
 
     def conjunctions(self, body: Body, wanted: Collection[Var], given: Collection[Var] = ()) -> list[Body]:
         """Conjunctions that together have the body's solutions. Each binds `wanted`, if called with `given` bound."""
+        if all(isinstance(literal, Term) and literal.key not in self._inlined for literal in body):
+            _require(wanted, {*given, *variables(body)})  # Plain atoms, the commonest body, need no rewriting.
+            return [body]
         self._calls = 0
         alternatives = self._alternatives(body, set(wanted), set(given))
         for conjunction in alternatives:

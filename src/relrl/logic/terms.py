@@ -18,6 +18,9 @@ class Var:
 
     name: str
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # The generated one builds a tuple first.
+
 
 class Term(tuple[Any, ...]):
     """A name with arguments: a fact, an action, an atom of a rule or an arithmetic operation.
@@ -56,6 +59,8 @@ class Term(tuple[Any, ...]):
 Value: TypeAlias = str | int | float | Term
 Argument: TypeAlias = Value | Var
 Predicate: TypeAlias = tuple[str, int]
+
+_CONSTANTS = (str, int, float)
 
 IDENTITY_OPERATORS = ("=", "\\=", "==", "\\==")
 ARITHMETIC_OPERATORS = ("is", "<", "=<", ">", ">=", "=:=", "=\\=")
@@ -142,15 +147,16 @@ class Rule:
 
 def occurrences(item: Any) -> Iterator[Var]:
     """Each occurrence of a variable in an argument, a literal or a tuple of them, from left to right."""
-    pending = [item]
+    pending: list[Iterator[Any]] = [iter((item,))]
     while pending:
-        item = pending.pop()
-        if isinstance(item, Var):
-            yield item
-        elif isinstance(item, tuple):
-            pending.extend(reversed(item))
-        elif not isinstance(item, str | int | float):
-            pending.extend(getattr(item, part) for part in reversed(item.__slots__))
+        for part in pending[-1]:
+            if isinstance(part, Var):
+                yield part
+            elif not isinstance(part, _CONSTANTS):
+                pending.append(iter(part if isinstance(part, tuple) else [getattr(part, n) for n in part.__slots__]))
+                break
+        else:
+            pending.pop()
 
 
 def variables(*items: Any) -> tuple[Var, ...]:
@@ -162,7 +168,7 @@ def substitute(item: Any, bindings: Mapping[Var, Argument]) -> Any:
     """An argument, a literal or a tuple of them, with its variables replaced."""
     if isinstance(item, Var):
         return bindings.get(item, item)
-    if isinstance(item, str | int | float):
+    if isinstance(item, _CONSTANTS):
         return item
     if isinstance(item, tuple):
         return tuple.__new__(type(item), [substitute(part, bindings) for part in item])

@@ -91,7 +91,10 @@ class Assembler:
 
     def record(self, size: int, fields: dict[int, int]) -> int:
         """Append a record whose other fields are zero."""
-        return self.emit(*[fields.get(offset, 0) for offset in range(size)])
+        address = self.emit(*[0] * size)
+        for offset, word in fields.items():
+            self.words[address + offset] = word
+        return address
 
     def prepend(self, head: int, record: int) -> None:
         """Put a record at the front of the list that starts at the address `head`."""
@@ -123,8 +126,10 @@ class Assembler:
     def query(self, predicate: Predicate, clauses: Sequence[Clause], space: Hashable, distinct: bool) -> Query:
         """The union of clauses with heads of one predicate. With `distinct`, no head is given twice."""
         head = [self._new_register() for _ in range(predicate[1])]
-        repeats = len(clauses) > 1 or any(set(scope_of(body)) - set(variables(rule.head)) for rule, body in clauses)
-        fields = {at.COUNTED: self._private_pattern(head), at.DISTINCT: distinct and repeats}
+        repeats = distinct and (
+            len(clauses) > 1 or any(set(scope_of(body)) - set(variables(rule.head)) for rule, body in clauses)
+        )
+        fields = {at.COUNTED: self._private_pattern(head), at.DISTINCT: repeats}
         query = Query(self._literal(at.QUERY, head, fields, self.symbols.tag(*predicate, space)), head)
         for rule, conjunction in clauses or [Clause(Rule(Term(predicate[0])), _FALSE)]:
             registers: Registers = {}
