@@ -1,20 +1,18 @@
 """The tree file: text that a person reads, edits and diffs. docs/trees.md is its reference."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from relrl.errors import InputError, Location
 from relrl.files import PathLike, read_text
 from relrl.induction.dataset import Target
 from relrl.induction.tree import Leaf, Node, Place, Test, Tree
-from relrl.logic.document import OPENING, format_document, parse_document
+from relrl.logic.document import OPENING, format_document, has_section, parse_document
 from relrl.logic.printer import format_rule
 from relrl.logic.strata import Definitions
 from relrl.logic.syntax import LIST
 from relrl.logic.terms import Not, Rule, Term, variables
 
 _SECTIONS = ("tree", "background")
-_TREE_SECTION = re.compile(r"^[ \t]*:-\s*section\(\s*tree\s*\)", re.MULTILINE)
 _BRANCHES: dict[tuple[bool, ...], str] = {(): "top", (True,): "yes", (False,): "no"}
 _GUIDE = "% A test shares its variables with the tests that it is in the yes-branch of. Leaves count their examples."
 
@@ -34,7 +32,7 @@ def format_tree(tree: Tree) -> str:
 
 def holds_tree(path: PathLike) -> bool:
     """Whether a saved file is a tree, as opposed to a policy."""
-    return bool(_TREE_SECTION.search(read_text(path)))
+    return has_section(read_text(path), "tree")
 
 
 def load_tree(path: PathLike) -> Tree:
@@ -43,7 +41,7 @@ def load_tree(path: PathLike) -> Tree:
 
 
 def parse_tree(text: str, file: str = "<text>") -> Tree:
-    if text.rstrip().endswith(":- end.") and not _TREE_SECTION.search(text):
+    if text.rstrip().endswith(":- end.") and not has_section(text, "tree"):
         raise InputError("this is not a tree file, which has a ':- section(tree).'", Location(file))
     sections = parse_document(text, file, "tree", _SECTIONS)
     if sections[OPENING] or not sections["tree"]:

@@ -54,6 +54,11 @@ def parse_document(text: str, file: str, kind: str, names: Collection[str]) -> d
     return {name: tuple(sections.get(name, ())) for name in (OPENING, *names)}
 
 
+def has_section(text: str, name: str) -> bool:
+    """Whether a file has a section, which tells its kind without its being parsed."""
+    return bool(re.search(rf"^[ \t]*:-\s*section\(\s*{name}\s*\)", text, re.MULTILINE))
+
+
 def _check_header(clauses: Iterator[Rule | Directive], text: str, file: str, kind: str) -> None:
     try:
         first = next(clauses, None)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from relrl.errors import InputError
+from relrl.errors import InputError, Location
 from relrl.files import PathLike, read_text
 from relrl.logic.declarations import declare, read_signature
-from relrl.logic.document import OPENING, format_document, parse_document
+from relrl.logic.document import OPENING, format_document, has_section, parse_document
 from relrl.logic.printer import format_body, format_rule
 from relrl.logic.signature import GOAL, GOAL_NOT, UNACHIEVED, UNWANTED
 from relrl.logic.terms import Term, Var, uses
@@ -41,6 +41,8 @@ def load(path: PathLike) -> Policy:
 
 def parse_policy(text: str, file: str = "<text>") -> Policy:
     """The policy in a text, with its names checked. Safety and stratification are left to the engine."""
+    if has_section(text, "tree"):
+        raise InputError("this is a decision tree, not a policy. 'relrl predict' runs it on data.", Location(file))
     sections = parse_document(text, file, "policy", _SECTIONS)
     policy = Policy(
         read_signature(sections["signature"], file),
