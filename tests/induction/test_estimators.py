@@ -80,3 +80,28 @@ def test_the_guides_example_prints_what_the_guide_shows(capsys):
     [(example, output)] = re.findall(r"```python\n(.*?)```\s*```text\n(.*?)```", guide, re.DOTALL)
     exec(example, {})
     assert capsys.readouterr().out == output
+
+
+def test_examples_may_come_as_a_column_of_texts_or_as_lists():
+    texts = np.array([[" ".join(f"{Term(*fact)}." for fact in facts)] for facts in EXAMPLES])
+    lists = [[list(fact) for fact in facts] for facts in EXAMPLES]
+    trees = [TreeClassifier(SHAPES).fit(examples, LABELS).tree_ for examples in (EXAMPLES, texts, lists)]
+    assert trees[0] == trees[1] == trees[2]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.score(EXAMPLES, LABELS[:1]), "300 examples, but 1 values"),
+        (lambda model: model.predict("pq"), "expected a sequence of examples"),
+        (lambda model: model.predict([None]), "<example 0>: expected a text of facts"),
+        (lambda model: model.fit(["", ""], [1, None]), "the example 1 has no value"),
+        (lambda model: model.set_params(language=[SHAPES]).fit([""], [1]), "'language' must be one text"),
+        (lambda model: model.set_params(max_depth=[1, 2]).fit([""], [1]), "max_depth"),
+    ],
+)
+@pytest.mark.parametrize("kind", [TreeClassifier, TreeRegressor])
+def test_arguments_of_the_wrong_shape_are_refused(kind, call, message):
+    model = kind(SHAPES).fit(EXAMPLES, np.array(LABELS, int))
+    with pytest.raises(InputError, match=message):
+        call(model)

@@ -2,7 +2,7 @@
 
 import contextlib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import Any, ClassVar, Literal, Self
 
@@ -62,8 +62,10 @@ class _Estimator:
 
     def _fit(self, examples: Examples, values: list[Value], target: Target) -> Tree:
         read = _examples(examples)
-        if len(read) != len(values):
-            raise InputError(f"there are {len(read)} examples, but {len(values)} values.")
+        _check_lengths(read, values)
+        for name in ("language", "background"):
+            if not isinstance(getattr(self, name), str):
+                raise InputError(f"'{name}' must be one text, not a {type(getattr(self, name)).__name__}.")
         declarations = Declarations(self.language, "<language>", only=LANGUAGE)
         dynamic: set[Predicate] = set()
         dataset = Dataset(
@@ -74,7 +76,7 @@ class _Estimator:
         )
         # A search over a NumPy array hands out its own kind of number.
         given = {
-            name: np.asarray(value).item() for name, value in self.get_params().items() if hasattr(_DEFAULTS, name)
+            name: np.asarray(value).tolist() for name, value in self.get_params().items() if hasattr(_DEFAULTS, name)
         }
         tilde = Tilde(dataset, configure(given))
         tree = tilde.induce(tilde.store.rows, self.random_state)
@@ -123,7 +125,9 @@ class TreeClassifier(_Estimator):
 
     def score(self, X: Examples, y: ArrayLike) -> float:
         """The accuracy."""
-        return float(np.mean(self.predict(X) == _column(y)))
+        predicted, actual = self.predict(X), _column(y)
+        _check_lengths(predicted, actual)
+        return float(np.mean(predicted == actual))
 
 
 @dataclass(eq=False, kw_only=True)
@@ -143,7 +147,9 @@ class TreeRegressor(_Estimator):
 
     def score(self, X: Examples, y: ArrayLike) -> float:
         """The coefficient of determination. As in scikit-learn, a constant `y` scores 1 if it is met, and else 0."""
-        error, variance = np.mean((self.predict(X) - _column(y)) ** 2), np.var(_column(y))
+        predicted, actual = self.predict(X), _column(y)
+        _check_lengths(predicted, actual)
+        error, variance = np.mean((predicted - actual) ** 2), np.var(actual)
         return float(1 - error / variance if variance else not error)
 
 
@@ -153,14 +159,29 @@ def _column(values: ArrayLike) -> NDArray[Any]:
         raise InputError(f"expected one value for each example, but y has the shape {column.shape}.")
     if np.any(column != column):
         raise InputError(f"the example {np.argmax(column != column)} has the value NaN.")
+    if None in (listed := column.tolist()):
+        raise InputError(f"the example {listed.index(None)} has no value.")
     return column
 
 
+def _check_lengths(examples: Sized, values: Sized) -> None:
+    if len(examples) != len(values):
+        raise InputError(f"there are {len(examples)} examples, but {len(values)} values.")
+
+
 def _examples(examples: Examples) -> list[Example]:
+    if isinstance(examples, str | Mapping):
+        raise InputError(f"expected a sequence of examples, but found one {type(examples).__name__}.")
+    if getattr(examples, "ndim", 1) == 2:  # A data frame would give its columns' names.
+        table = np.asarray(examples)
+        is_column = table.shape[1] == 1 and not any(isinstance(cell, tuple) for cell in table.flat)
+        examples = table[:, 0] if is_column else table
     return [Example(row, (), _facts(facts, f"<example {row}>"), None) for row, facts in enumerate(examples)]
 
 
 def _facts(facts: str | Iterable[str | Fact], name: str) -> list[Fact]:
+    if not isinstance(facts, Iterable):
+        raise InputError(f"expected a text of facts or a collection of them, but found {facts!r}.", Location(name))
     if not isinstance(facts, str):
         return [_fact(fact, name) for fact in facts]
     clauses = parse_rules(facts, name)
@@ -172,8 +193,8 @@ def _facts(facts: str | Iterable[str | Fact], name: str) -> list[Fact]:
 def _fact(fact: object, name: str) -> Fact:
     if isinstance(fact, str):
         return parse_fact(fact, name)
-    if isinstance(fact, tuple) and fact and isinstance(fact[0], str):
+    if isinstance(fact, tuple | list) and fact and isinstance(fact[0], str):
         with contextlib.suppress(TypeError):
-            hash(fact)
-            return fact
+            hash(atom := tuple(fact))
+            return atom
     raise InputError(f"expected a fact such as 'on(a, b)' or ('on', 'a', 'b'), but found {fact!r}.", Location(name))
