@@ -64,6 +64,8 @@ def test_data_that_lack_what_the_tree_tests_are_remarked_on(command, folder):
         ("induce ferry.pl", "ferry.pl: expected an ACE settings file"),
         ("induce roads", "roads: expected a folder 'train'"),
         ("induce data.s --set maxdepth=3", "Did you mean 'max_depth'?"),
+        ("induce data.s --set pruning=c4.5", "pruning is one of c45, vsb, none"),
+        ("induce data.s --folds ''", "expected a number of folds"),
         ("induce data.s --folds 1", "from 2 to the number of examples, 9"),
         ("induce data.s --folds many", "many: expected a number of folds"),
         ("induce data.s -o data.kb", "data.kb: this file is one of the inputs."),
@@ -75,3 +77,15 @@ def test_bad_input(command, line, message):
     result = command(line)
     assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
     assert message in result.err
+
+
+def test_a_tree_is_no_policy(command):
+    command("induce data.s -o tree.pl")
+    result = command("solve tree.pl domain.pddl p1.pddl --plans plans")
+    assert result.code == 2
+    assert result.err.startswith("tree.pl: this is a decision tree, not a policy.")
+
+
+def test_a_files_depth_limit_can_be_lifted(command, folder):
+    write_ace(folder, KEY_SETTINGS + "tilde_maxdepth(1).")
+    assert [command(f"induce data.s --json {more}").json["tests"] for more in ("", "--set max_depth=none")] == [1, 2]

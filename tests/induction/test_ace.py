@@ -164,3 +164,60 @@ def test_faults_in_folds(tmp_path, second, cause):
     write(tmp_path, {"folds/a.txt": "p1", "folds/b.txt": second})
     with pytest.raises(InputError, match=f"b.txt:1: .*{cause}"):
         relrl.induce(write_ace(tmp_path), folds=tmp_path / "folds")
+
+
+@pytest.mark.parametrize(
+    ("mode", "first"), [("#[c, b, a]", "c"), ("#[b, e, d, c, a]", "b"), ("#", "a"), ("#[-1, -2]", "-1")]
+)
+def test_constants_that_tie_are_chosen_whatever_the_order_of_the_facts(tmp_path, mode, first):
+    tags = ["-2", "-1", *"abcde"] if "-" in mode else "abcde"
+    facts = ["p(e1, yes).", "p(e2, yes).", "p(e3, no).", "p(e4, no)."]
+    facts += [f"tag({key}, {tag})." for key in ("e1", "e2") for tag in tags]
+    for order in (facts, facts[::-1]):
+        path = write_ace(tmp_path, f"predict(p(+id, -class)). rmode(tag(+K, {mode})).", "\n".join(order))
+        assert str(relrl.induce(path).tree).splitlines()[1] == f"tag(A, {first}) ?"
+
+
+@pytest.mark.parametrize(
+    ("settings", "kb", "rule", "message"),
+    [
+        (KEY_SETTINGS + "type(bad(id)). rmode(bad(+P)).", LABELS + CONTENTS, "bad(P) :- parcel(P, plain).", "parcel"),
+        (MODELS_SETTINGS + "rmode(bad).", MODELS, "bad :- not careful.", "careful"),
+        (MODELS_SETTINGS + "rmode(careful).", MODELS, "", "careful"),
+    ],
+)
+def test_no_test_may_read_the_label(tmp_path, settings, kb, rule, message):
+    with pytest.raises(InputError, match=f"a test cannot use '{message}', which is what is predicted"):
+        relrl.induce(write_ace(tmp_path, settings, kb, FRAGILE + rule))
+
+
+@pytest.mark.parametrize(
+    ("line", "remark"),
+    [
+        ("rmode(holds(+P, vaze)).", "no fact has the name vaze."),
+        ("rmode(holds(+P, #[lamp, vaze])).", "no fact has the name vaze."),
+        ("lookahead(hold(P, X), fragile(X)).", "no mode tests hold/2. Did you mean 'holds'?"),
+        ("type(holds(box, box)). rmode(holds(+P, -X)).", None),
+    ],
+)
+def test_a_declaration_that_can_have_no_effect_is_named(tmp_path, line, remark):
+    remarks = relrl.induce(write_ace(tmp_path, KEY_SETTINGS + line)).remarks
+    assert [text.endswith(remark) and "data.s:7" in text for text in remarks] == ([True] if remark else [])
+
+
+def test_modes_that_ignore_the_key_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"no mode has a '\+' for the key of parcel"):
+        relrl.induce(write_ace(tmp_path, "predict(parcel(+id, -handling)). rmode(holds(P, X))."))
+
+
+def test_fractions_as_classes_are_remarked_on(tmp_path):
+    induction = relrl.induce(write_ace(tmp_path, kb=LABELS.replace("careful", "0.5") + CONTENTS))
+    assert induction.remarks[0].endswith(
+        "0.5 is taken for a class. To predict numbers, declare tilde_mode(regression)."
+    )
+
+
+def test_new_data_may_reuse_the_keys_that_the_saved_background_describes(tmp_path):
+    tree = relrl.induce(write_ace(tmp_path / "old", kb=LABELS, bg=FRAGILE + CONTENTS)).tree
+    new = write_ace(tmp_path / "new", kb="parcel(p1, _). parcel(p2, _). parcel(p3, _).", bg="holds(p2, vase).")
+    assert tree.predict(relrl.read_dataset(new, tree)) == ["empty", "careful", "empty"]

@@ -92,3 +92,31 @@ def test_a_missing_file_is_named(tmp_path, missing, message):
     (write_boostsrl(tmp_path) / missing).unlink()
     with pytest.raises(InputError, match=message):
         relrl.induce(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("modes", "message"),
+    [
+        (FRIENDS["modes"].replace("ill(+person", "ill(+persn"), "type 'persn'. Did you mean 'person'"),
+        ("ill(+person).\nsmokes(+person).\nfriend(+pal, -pal).", "background.txt:3: this mode is never tried"),
+        (FRIENDS["modes"] + "risk(+person).\nrisk(X) :- friend(X, Y), ill(Y).", "txt:5:1: a test cannot use 'ill'"),
+    ],
+)
+def test_modes_that_could_give_only_a_useless_tree_are_refused(tmp_path, modes, message):
+    with pytest.raises(InputError, match=message):
+        relrl.induce(write_boostsrl(tmp_path, **FRIENDS | {"modes": modes}))
+
+
+def test_examples_that_no_fact_mentions_are_remarked_on(tmp_path):
+    induction = relrl.induce(write_boostsrl(tmp_path, **FRIENDS | {"pos": "ill(A). ill(B).", "neg": "ill(C)."}))
+    assert induction.remarks == ("No fact mentions the key of any example, such as 'A'.",)
+
+
+def test_the_test_folder_is_scored_with_its_own_background(tmp_path):
+    write_boostsrl(tmp_path, "setParam: usePrologVariables=true.\n" + MODES)
+    write_boostsrl(tmp_path, "setParam: usePrologVariables=true.\n" + MODES, facts=CONTENTS, split="test")
+    induction = relrl.induce(tmp_path)
+    assert induction.remarks == (f"{tmp_path / 'test'}: fragile/1 has no facts here, and the tree depends on it.",)
+    write(tmp_path, {"test/test_bk.txt": FRAGILE})
+    induction = relrl.induce(tmp_path)
+    assert (induction.score.accuracy, induction.remarks) == (1, ())

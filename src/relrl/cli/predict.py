@@ -25,8 +25,8 @@ def predict(
     loaded = relrl.load_tree(tree)
     dataset = relrl.read_dataset(data, loaded)
     values = loaded.predict(dataset)
-    for name, arity in missing_predicates(loaded, dataset):
-        print(f"{data}: {name}/{arity} has no facts here, and the tree depends on it.", file=sys.stderr)
+    for remark in missing_predicates(loaded, dataset):
+        print(remark, file=sys.stderr)
     score = dataset.score(values)
     rows = [(example.name, value, example.target) for example, value in zip(dataset.examples, values, strict=True)]
     if json:

@@ -2,17 +2,18 @@
 
 import difflib
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from relrl.errors import InputError, Location, did_you_mean
 from relrl.induction.constants import natural_order
-from relrl.induction.dataset import Dataset, Target
-from relrl.induction.language import Language, Mark, Mode
+from relrl.induction.dataset import CLASS, Dataset, Target
+from relrl.induction.language import UNTYPED, Language, Mark, Mode
 from relrl.induction.store import Store
 from relrl.logic.printer import format_body, format_term
-from relrl.logic.terms import Body, Predicate, Rule, Value, Var, uses
+from relrl.logic.terms import Body, Predicate, Rule, Term, Value, Var, needed_rules, uses
 
 
 def targets_of(dataset: Dataset) -> tuple[Target, list[Value]]:
@@ -46,7 +47,30 @@ def check_language(store: Store, generators: Iterable[Rule]) -> list[str]:
             if predicate not in language.typed or difflib.get_close_matches(predicate[0], unused):
                 raise error
             remarks.append(str(error))
-    return remarks
+    _check_keys(store.dataset)
+    return [*remarks, *_unreachable_modes(language)]
+
+
+def idle_declarations(store: Store) -> list[str]:
+    """Remarks on what may be typing mistakes, but is also common in a language that serves several data sets."""
+    return [*_idle_lookaheads(store.dataset.language), *_absent_names(store)]
+
+
+def check_target_is_hidden(dataset: Dataset, revealing: Collection[Predicate]) -> None:
+    """Refuse tests that read what is predicted, directly or through rules. They would be right only in training."""
+    modes = dataset.language.all_modes
+    parts: list[Mode | Rule] = [*modes, *needed_rules((mode.body for mode in modes), dataset.background)]
+    for part in parts:
+        for predicate, _ in uses(part.body):
+            if predicate in revealing:
+                raise InputError(f"a test cannot use '{predicate[0]}', which is what is predicted.", part.where)
+
+
+def keys_occur(dataset: Dataset) -> bool:
+    """Whether the facts can tell any example from another."""
+    keys = {value for example in dataset.examples for value in example.key}
+    facts = chain(dataset.facts, (rule.head for rule in dataset.background))
+    return not keys or any(e.facts for e in dataset.examples) or any(keys.intersection(fact[1:]) for fact in facts)
 
 
 def check_root(store: Store, keys: Sequence[Var], root: Body) -> None:
@@ -59,6 +83,8 @@ def check_root(store: Store, keys: Sequence[Var], root: Body) -> None:
 
 def _fault(value: Value | None, target: Target) -> str | None:
     if value is None:
+        if target.atom == CLASS:
+            return f"has no value: it holds none of {', '.join(map(format_term, target.classes))}."
         return f"has no value for {target.atom}."
     if target.regression and not (isinstance(value, int | float) and math.isfinite(value)):
         return f"has the target {value}, which is not a number."
@@ -89,3 +115,58 @@ def _check_types(language: Language) -> None:
                 hint = did_you_mean(slot.type, map(str, made))
                 cause = f"this mode needs a variable of type '{slot.type}', and no mode gives one with '-'.{hint}"
                 raise InputError(cause, mode.where)
+
+
+def _check_keys(dataset: Dataset) -> None:
+    """Where examples share all facts, a test that takes no key gives the same answer for each."""
+    language = dataset.language
+    if not language.keys or (language.root and language.root.body) or any(e.facts for e in dataset.examples):
+        return
+    taken = {slot.type for mode in language.all_modes for slot in mode.slots.values() if Mark.OLD in slot.mark}
+    if not any(isinstance(type_, Var) or type_ in language.keys.values() for type_ in taken):
+        type_ = next(iter(language.keys.values()))
+        typed = "" if type_ == UNTYPED else f", which has the type '{type_}'"
+        cause = f"no mode has a '+' for the key of {dataset.target.atom}{typed}."
+        raise InputError(cause + did_you_mean(type_, map(str, taken)), dataset.where)
+
+
+def _unreachable_modes(language: Language) -> Iterator[str]:
+    """Those that need a type which only they, or others like them, give."""
+
+    def missing(mode: Mode) -> list[str]:
+        needed = (slot.type for slot in mode.slots.values() if Mark.OLD in slot.mark and Mark.NEW not in slot.mark)
+        return [type_ for type_ in needed if isinstance(type_, str) and type_ not in made]
+
+    made: set[str | Var] = set(language.keys.values())
+    waiting = list(language.all_modes)
+    while ready := [mode for mode in waiting if mode is language.root or not missing(mode)]:
+        made.update(slot.type for mode in ready for slot in mode.slots.values() if Mark.NEW in slot.mark)
+        waiting = [mode for mode in waiting if mode not in ready]
+    # A declaration with several typings is in use if any of them is.
+    used = {mode.where for mode in language.modes if mode not in waiting}
+    for where, mode in {mode.where: mode for mode in language.modes if mode.where not in used}.items():
+        yield f"{where}: this mode is never tried, as no earlier test can give it a '{missing(mode)[0]}'."
+
+
+def _idle_lookaheads(language: Language) -> Iterable[str]:
+    tested = {predicate for mode in language.all_modes for predicate, _ in uses(mode.body)}
+    return dict.fromkeys(
+        f"{lookahead.then.where}: this lookahead is never tried, as no mode tests {atom.name}/{len(atom.args)}."
+        + did_you_mean(atom.name, {name for name, _ in tested} - {atom.name})
+        for lookahead in language.lookaheads
+        for atom in lookahead.pattern
+        if atom.key not in tested
+    )
+
+
+def _absent_names(store: Store) -> Iterable[str]:
+    """Names that modes look for in the facts, and that no fact has."""
+    absent: dict[Value, Location] = {}
+    for mode in store.dataset.language.modes:
+        for atom in mode.body:
+            for argument in atom.args if isinstance(atom, Term) and atom.key not in store.program.derived else ():
+                listed = mode.slots[argument].constants if isinstance(argument, Var) else (argument,)
+                for name in listed if isinstance(listed, tuple) else ():
+                    if isinstance(name, str) and name not in store.program.symbols:
+                        absent.setdefault(name, mode.where)
+    return [f"{where}: no fact has the name {format_term(name)}." for name, where in absent.items()]

@@ -14,7 +14,7 @@ from relrl.induction.dataset import Dataset, Score
 from relrl.induction.formats.ace import SUFFIXES, read_ace
 from relrl.induction.formats.boostsrl import read_boostsrl
 from relrl.induction.formats.folds import read_folds
-from relrl.induction.prediction import leaves
+from relrl.induction.prediction import leaves, missing_predicates
 from relrl.induction.settings import configure
 from relrl.induction.tilde import Tilde
 from relrl.induction.tree import Tree
@@ -75,14 +75,15 @@ def induce(
     tilde = Tilde(dataset, configure({**dataset.settings, **(settings or {})}))
     tree = tilde.induce(tilde.store.rows, seed)
     seconds = cpu_seconds() - start
-    if tilde.remarks and not tree.tests:
-        raise InputError(tilde.remarks[0])  # It is the likely reason why there is no test.
+    if tilde.dead_modes and not tree.tests:
+        raise InputError(tilde.dead_modes[0])  # It is the likely reason why there is no test.
     remarks = *dataset.remarks, *tilde.remarks, *tilde.explain(tree)
     scored_on: ScoredOn
     if folds is not None:
         scored_on, result = "folds", _cross_validate(tilde, _split(dataset, folds, seed), seed, progress)
     elif dataset.test:
         scored_on, result = "test", dataset.test.score(tree.predict(dataset.test))
+        remarks += tuple(missing_predicates(tree, dataset.test))
     else:
         reached = leaves(tree, tilde.store, tilde.store.rows)
         scored_on, result = "training", dataset.score([leaf.value for leaf in reached])
@@ -105,7 +106,9 @@ def _cross_validate(
 def _split(dataset: Dataset, folds: int | PathLike, seed: int) -> list[Indices]:
     """Random folds are dealt in order of value, so that each has its share of every class."""
     count = len(dataset.examples)
-    if not isinstance(folds, int):
+    if folds == "":
+        raise InputError("expected a number of folds, or a folder with a file for each.")
+    if not isinstance(folds, int | np.integer):
         listed = read_folds(Path(folds), dataset.examples)
         if len(listed[0]) == count:
             raise InputError("a fold with all the examples leaves none to learn from.", Location(str(folds)))

@@ -1,5 +1,6 @@
 """Sorting examples down a tree."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -9,7 +10,7 @@ from relrl.induction.dataset import Dataset
 from relrl.induction.store import Store
 from relrl.induction.tree import Leaf, Tree
 from relrl.kernels import Indices
-from relrl.logic.terms import Predicate, uses
+from relrl.logic.terms import Rule, uses
 
 
 def classify(tree: Tree, dataset: Dataset) -> list[Leaf]:
@@ -20,19 +21,21 @@ def classify(tree: Tree, dataset: Dataset) -> list[Leaf]:
         raise InputError(cause, dataset.where)
     saved, defined = set(tree.background), {rule.head.key for rule in tree.background if rule.body}
     added = [rule for rule in dataset.background if rule not in saved and not (rule.body and rule.head.key in defined)]
-    store = Store(replace(dataset, background=(*tree.background, *added)), tree.bodies)
+    store = Store(replace(dataset, background=(*_still_true(tree.background, dataset), *added)), tree.bodies)
     store.require(tree.bodies)
     check_root(store, tree.target.keys, tree.root)
     return leaves(tree, store, store.rows)
 
 
-def missing_predicates(tree: Tree, dataset: Dataset) -> list[Predicate]:
-    """Those that a tree depends on, and that have no facts or rules. Their tests fail on every example."""
+def missing_predicates(tree: Tree, dataset: Dataset) -> list[str]:
+    """A remark on each that a tree depends on, and that has no facts or rules. Its tests fail on every example."""
     facts = chain(dataset.facts, *(example.facts for example in dataset.examples))
     known = {(fact[0], len(fact) - 1) for fact in facts} | dataset.language.optional
     known.update(rule.head.key for rule in (*tree.background, *dataset.background))
     bodies = *tree.bodies, *(rule.body for rule in tree.background)
-    return sorted({predicate for body in bodies for predicate, _ in uses(body)} - known)
+    missing = sorted({predicate for body in bodies for predicate, _ in uses(body)} - known)
+    causes = (f"{name}/{arity} has no facts here, and the tree depends on it." for name, arity in missing)
+    return [str(InputError(cause, dataset.where)) for cause in causes]
 
 
 def leaves(tree: Tree, store: Store, examples: Indices) -> list[Leaf]:
@@ -47,3 +50,13 @@ def leaves(tree: Tree, store: Store, examples: Indices) -> list[Leaf]:
             passes = store.holds(tree.target.keys, (*query, *node.body), here)
             pending += here[~passes], here[passes]
     return [reached[example] for example in examples.tolist()]
+
+
+def _still_true(saved: Sequence[Rule], dataset: Dataset) -> Iterator[Rule]:
+    """A background may describe examples, and new data may reuse their keys. Then the new background has the say."""
+    own = set(dataset.background)
+    restated = {rule.head.key for rule in own if not rule.body}
+    keys = {value for example in dataset.examples for value in example.key} if restated else set()
+    for rule in saved:
+        if rule.body or rule in own or rule.head.key not in restated or keys.isdisjoint(rule.head.args):
+            yield rule

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -46,7 +46,7 @@ class Refinements:
 
     def test(self, column: int) -> tuple[Body, Mode, dict[Var, str]]:
         """A column's test, its mode, and the types of its new variables."""
-        family = self.families[bisect_right(self.families, column, key=lambda family: family.start) - 1]
+        family = self._family(column)
         template, known = family.form.template, self.path.variables
         names: dict[Var, Argument] = {name: known[n] for name, n in zip(template.inputs, family.inputs, strict=True)}
         names.update(zip(template.constants, family.form.constants[column - family.start :], strict=False))
@@ -55,10 +55,22 @@ class Refinements:
         types = {new[name]: type_ for name, type_ in template.outputs.items()}
         return substitute(template.body, {**names, **new}), template.mode, types
 
+    def first(self, columns: Sequence[int]) -> int:
+        """Which of some rising columns the language gives first. In a family, columns follow the order of the data."""
+        start, stop, form, _ = self._family(columns[0])
+        if len(columns) == 1 or columns[1] >= stop:
+            return columns[0]
+        tied = {form.constants[column - start]: column for column in columns if column < stop}
+        [constants] = form.template.constants.values()
+        return next(tied[constant] for constant in constants if constant in tied)
+
     @property
     def spent(self) -> set[Mode]:
         """The modes that the query has used as often as it may."""
         return {mode for mode in self.modes if self.modes.count(mode) == mode.limit}
+
+    def _family(self, column: int) -> Family:
+        return self.families[bisect_right(self.families, column, key=lambda family: family.start) - 1]
 
 
 class Refiner:

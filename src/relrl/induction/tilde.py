@@ -49,8 +49,10 @@ class Tilde:
         sources = (slot.constants for mode in language.all_modes for slot in mode.slots.values())
         generators = [source for source in sources if isinstance(source, Rule)]
         self.store = Store(dataset, [mode.body for mode in language.all_modes] + [rule.body for rule in generators])
-        self.remarks = checks.check_language(self.store, generators)
-        """What a user should know of the language."""
+        self.dead_modes = checks.check_language(self.store, generators)
+        """Remarks on the modes that can give no test."""
+        self.remarks = [*self.dead_modes, *checks.idle_declarations(self.store)]
+        """All that a user should know of the language."""
         self._inseparable: list[Indices] = []
         self._refiner = Refiner(self.store, language, settings.max_lookahead, settings.exhaustive_lookahead)
         self._root = self._refiner.root.path
@@ -71,6 +73,8 @@ class Tilde:
     def explain(self, tree: Tree) -> list[str]:
         """Why the latest tree stops short: no test tells some examples apart, or it has no test at all."""
         examples = self.store.dataset.examples
+        if not tree.tests and not checks.keys_occur(self.store.dataset):
+            return [f"No fact mentions the key of any example, such as {format_term(examples[0].name)}."]
         if self._inseparable:
             one, *others = (examples[row] for row in self._inseparable[0])
             other = next(other for other in others if other.target != one.target)
@@ -113,7 +117,8 @@ class Tilde:
         best = scores.max(initial=0)
         if not best or not self._criterion.is_significant(best, len(rows)):
             return None
-        return int(np.where(scores >= best * (1 - ROUNDING), table.lengths, np.inf).argmin())
+        lengths = np.where(scores >= best * (1 - ROUNDING), table.lengths, np.inf)
+        return table.refinements.first(np.flatnonzero(lengths == lengths.min()).tolist())
 
     def _cost(self, leaf: Leaf, held_back: Indices) -> float | None:
         if self._settings.pruning == "vsb":

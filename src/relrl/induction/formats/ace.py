@@ -6,6 +6,7 @@ from pathlib import Path
 
 from relrl.errors import InputError, Location
 from relrl.files import read_text
+from relrl.induction.checks import check_target_is_hidden
 from relrl.induction.constants import natural_order
 from relrl.induction.dataset import CLASS, PREDICTED, Dataset, Example, Target
 from relrl.induction.formats.declarations import Declarations
@@ -13,7 +14,7 @@ from relrl.induction.formats.programs import is_fact, read_program
 from relrl.induction.store import Store
 from relrl.logic.printer import format_term
 from relrl.logic.syntax import LIST
-from relrl.logic.terms import Predicate, Rule, Term, Value, Var, uses, variables
+from relrl.logic.terms import Predicate, Rule, Term, Value, Var, variables
 
 SUFFIXES = (".s", ".kb")
 
@@ -28,19 +29,25 @@ def read_ace(path: Path, expected: Target | None = None) -> Dataset:
     declarations = Declarations(read_text(settings), str(settings))
     target = declarations.target
     language = declarations.language(target)
-    for mode in language.all_modes:
-        if target.atom.key in dict(uses(mode.body)):
-            raise InputError(f"a test cannot use '{target.atom.name}', which is what is predicted.", mode.where)
     dataset = _read_examples(path.with_suffix(".kb"), target, in_models=declarations.in_models)
     language = replace(language, optional=dataset.language.optional)
+    labels = [_as_atom(label).key for label in target.classes if target.atom == CLASS]
+    check_target_is_hidden(replace(dataset, language=language), [target.atom.key, *labels])
     return replace(
         dataset,
         language=language,
         settings=declarations.settings,
-        remarks=declarations.remarks,
+        remarks=[*declarations.remarks, *_doubts(dataset)],
         files=[path.with_suffix(suffix) for suffix in (*SUFFIXES, ".bg")],
         where=Location(str(settings)),
     )
+
+
+def _doubts(dataset: Dataset) -> list[str]:
+    fractions = (e.target for e in dataset.examples if isinstance(e.target, float) and not e.target.is_integer())
+    if dataset.target.regression or dataset.target.classes or not (fraction := next(fractions, None)):
+        return []
+    return [f"{dataset.where}: {fraction} is taken for a class. To predict numbers, declare tilde_mode(regression)."]
 
 
 def _read_examples(path: Path, target: Target, *, in_models: bool) -> Dataset:
@@ -51,7 +58,8 @@ def _read_examples(path: Path, target: Target, *, in_models: bool) -> Dataset:
     read = _in_models if in_models else _by_key
     dataset = read(Dataset(target, (), background=background, where=Location(str(path))), clauses)
     if not dataset.examples:
-        raise InputError(f"there are no examples of {target.atom}.", dataset.where)
+        hint = "" if in_models else " Each needs such a fact, with '_' for a value that is not known."
+        raise InputError(f"there are no examples of {target.atom}.{hint}", dataset.where)
     return replace(dataset, language=replace(dataset.language, optional=frozenset(dynamic)))
 
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from relrl.errors import InputError, Location
 from relrl.files import read_text
+from relrl.induction.checks import check_target_is_hidden
 from relrl.induction.dataset import PREDICTED, Dataset, Example, Target
 from relrl.induction.formats.boostsrl_background import Background, as_prolog
 from relrl.induction.formats.programs import is_fact
-from relrl.induction.language import Mark
+from relrl.induction.language import Language, Mark
 from relrl.induction.path import variable
 from relrl.logic.flat import only_flat_facts
 from relrl.logic.reader import parse_rules
@@ -34,15 +35,22 @@ def read_boostsrl(folder: Path, expected: Target | None = None) -> Dataset:
         raise InputError("there is no background.txt with the modes, in it or beside it.", Location(str(folder)))
     background, labelled = Background(files), _labelled(train)
     target = _target(labelled, background)
-    return replace(
+    dataset = replace(
         _dataset(train, labelled, target, background),
         language=background.language(target),
         settings=background.settings,
-        test=_dataset(test, _labelled(test), target, background) if test.is_dir() else None,
+        test=_test_set(test, target, background) if test.is_dir() else None,
         remarks=background.remarks,
         files=[*background.files, *train.glob("*.txt"), *test.glob("*.txt")],
         where=Location(str(files[0])),
     )
+    check_target_is_hidden(dataset, [target.atom.key])
+    return dataset
+
+
+def _test_set(split: Path, target: Target, inherited: Background) -> Dataset:
+    files = _background_files(split)
+    return _dataset(split, _labelled(split), target, Background(files) if files else inherited)
 
 
 def _training_folder(folder: Path, name: str) -> Path:
@@ -127,7 +135,8 @@ def _target(labelled: Labelled, background: Background) -> Target:
 def _dataset(split: Path, labelled: Labelled, target: Target, background: Background) -> Dataset:
     examples = [_example(rule, value, target) for rule, value in labelled]
     facts = [fact for source in _texts(split, "facts") for fact in _facts(*source)]
-    return Dataset(target, examples, facts, background.rules, where=Location(str(split)))
+    language = Language((), optional=frozenset(background.optional))
+    return Dataset(target, examples, facts, background.rules, language, where=Location(str(split)))
 
 
 def _example(rule: Rule, value: Value, target: Target) -> Example:

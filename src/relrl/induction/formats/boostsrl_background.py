@@ -59,7 +59,7 @@ class Background:
         self.remarks: list[str] = []
         self._modes: list[Mode] = []
         self._bridgers: set[Predicate] = set()
-        self._optional: set[Predicate] = set()
+        self.optional: set[Predicate] = set()
         self._capitals_are_variables = True
         self.files: set[Path] = set()
         for path in paths:
@@ -81,7 +81,7 @@ class Background:
             tuple(mode for mode in self._modes if _atom(mode).key != target.atom.key),
             dict(zip(target.keys, types, strict=True)),
             bridgers=frozenset(self._bridgers),
-            optional=frozenset(self._optional),
+            optional=frozenset(self.optional),
         )
 
     def _read(self, path: Path) -> None:
@@ -97,7 +97,7 @@ class Background:
 
         rest = _STATEMENT.sub(take, text)
         if self._capitals_are_variables:
-            self.rules += read_program(rest, str(path), self._optional)
+            self.rules += read_program(rest, str(path), self.optional)
         elif start := re.search(r"\S", rest):
             cause = "rules and facts are supported here only with 'usePrologVariables: true.'"
             raise InputError(cause, Location(str(path), rest.count("\n", 0, start.start()) + 1))
@@ -111,7 +111,7 @@ class Background:
         elif keyword == "import":
             self._read(path.parent / value.strip("'"))
         elif keyword in ("bridger", "okIfUnknown") and (match := _INDICATOR.fullmatch(value)):
-            (self._bridgers if keyword == "bridger" else self._optional).add((match[1], int(match[2])))
+            (self._bridgers if keyword == "bridger" else self.optional).add((match[1], int(match[2])))
         elif keyword in _CASES and value in ("true", "false"):
             self._capitals_are_variables = value == _CASES[keyword]
         elif keyword != "range" or not _RANGE.fullmatch(value):  # A constant that is in no fact makes no useful test.
@@ -124,6 +124,8 @@ class Background:
         elif name == "nodeSize" and value.isdecimal():
             self.settings["exhaustive_lookahead"] = int(value) - 1
             configure(self.settings, where)
+        elif name in _CASES and value in ("true", "false"):
+            self._capitals_are_variables = value == _CASES[name]
         elif name in _NOT_APPLIED:
             self.remarks.append(f"{where}: {name} is not applied.")
         elif name not in _ONLY_FALSE or value != "false":
