@@ -3,7 +3,7 @@
 import math
 import random
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 import learning_worlds
 import numpy as np
@@ -28,6 +28,17 @@ from relrl.policy.file import format_policy, parse_policy
 from relrl.policy.player import with_preconditions
 from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.space import UNSOLVABLE, explore
+
+# In one problem, a constant and an object are in no fact.
+SPARE = """(define (domain spare) (:types way place) (:constants left right - way)
+    (:predicates (at ?p - place) (exit ?a ?b - place ?w - way))
+    (:action go :parameters (?a ?b - place ?w - way) :precondition (and (at ?a) (exit ?a ?b ?w))
+        :effect (and (at ?b) (not (at ?a)))))"""
+SPARE_PROBLEMS = {
+    f"p{number}.pddl": f"""(define (problem p) (:domain spare) (:objects a b c d - place)
+        (:init (at a) (exit a b left) (exit b c left) {more}) (:goal (at c)))"""
+    for number, more in enumerate(["", "(exit b a right) (exit b d right)"])
+}
 
 
 class Study:
@@ -80,7 +91,9 @@ def studies(tmp_path_factory):
         if name == "blocks":
             model = relrl.blocks("arrange", (3, 4))
             return Study(model, model.problems()[:3])
-        if name in PDDL_WORLDS:
+        if name == "spare":
+            model = relrl.pddl(*write_world(folder, SPARE, SPARE_PROBLEMS))
+        elif name in PDDL_WORLDS:
             domain, problem = PDDL_WORLDS[name]
             model = relrl.pddl(*write_world(folder, domain, {"p.pddl": problem}))
         else:
@@ -90,7 +103,7 @@ def studies(tmp_path_factory):
     return study
 
 
-NAMES = ["blocks", *learning_worlds.WORLDS, *PDDL_WORLDS]
+NAMES = ["blocks", "spare", *learning_worlds.WORLDS, *PDDL_WORLDS]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -179,5 +192,14 @@ def test_an_inherited_rule_with_more_conditions_means_what_it_prints():
     study = Study(model, model.problems()[:3], inherited=inherited)
     for clause in study.vocabulary.inherited_clauses() * 10:
         clause = clause.with_conditions(*clause.conditions, *study.random_clause(rng, 1).conditions)
+        for edges, expected in study.matched_by_the_engine(clause, rng):
+            assert np.isin(edges, study.matcher.edges(clause)).tolist() == expected
+
+
+def test_no_condition_depends_on_objects_that_are_in_no_fact(studies):
+    study, rng = studies("spare"), random.Random(0)
+    [columns] = study.pool
+    for column, positive in product(range(len(columns.sizes)), (True, False)):
+        clause = Clause(0, (columns.condition(column, positive),))
         for edges, expected in study.matched_by_the_engine(clause, rng):
             assert np.isin(edges, study.matcher.edges(clause)).tolist() == expected

@@ -59,11 +59,17 @@ class Columns:
         for form in self._forms[batch.origin, batch.sort]:
             if batch.size > _LONGEST_PATH.get(form.question, batch.size) or (not batch.size and form.question):
                 continue
-            answers = self.pairs.ask(form, batch.sets)
+            paths, sets = batch.paths, batch.sets
+            if form.question in _LONGEST_PATH:
+                asked = [
+                    at for at, path in enumerate(paths) if self.pairs.scene.vocabulary.can_ask(form.question, path)
+                ]
+                paths, sets = [paths[at] for at in asked], sets.take(asked, axis=1)
+            answers = self.pairs.ask(form, sets)
             new = self._novelty.new_columns(answers)
             matrix = np.zeros((self.groups[-1], len(new)), np.uint64)
             bits.move_bits(answers.take(new, axis=1), self.pairs.slot, self.pairs.bit, matrix, self._row, self._bit)
-            self._parts.append(_Part(form_size(form, batch.size), form, batch.paths, new, matrix))
+            self._parts.append(_Part(form_size(form, batch.size), form, paths, new, matrix))
             work += 4 * answers.size + len(new) * len(self.edges) // 2
         return work
 

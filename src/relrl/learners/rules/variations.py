@@ -12,7 +12,6 @@ from relrl.learners.rules.language import (
     Question,
     RuleList,
     Step,
-    is_anchored,
 )
 from relrl.learners.rules.vocabulary import Vocabulary
 
@@ -45,8 +44,9 @@ def stricter(clauses: RuleList, index: int, vocabulary: Vocabulary) -> Iterator[
             yield _inserted(rest, index, clause.with_conditions(*clause.conditions, test))
     for place, condition in enumerate(clause.conditions):
         others = clause.conditions[:place] + clause.conditions[place + 1 :]
-        for path in filter(is_anchored, _filtered(condition.path, vocabulary)):
-            yield _inserted(rest, index, clause.with_conditions(*others, condition._replace(path=path)))
+        for path in _filtered(condition.path, vocabulary):
+            if vocabulary.can_ask(condition.form.question, path):
+                yield _inserted(rest, index, clause.with_conditions(*others, condition._replace(path=path)))
 
 
 def _simpler(clause: Clause, vocabulary: Vocabulary) -> Iterator[Clause]:
@@ -64,7 +64,7 @@ def _shorter(condition: Condition, vocabulary: Vocabulary) -> Iterator[Path]:
         shorter = path[:place] + path[place + 1 :] if step.move in _FILTERING else path[place:] if free else ()
         if free and shorter and shorter[0].move not in _FILTERING:
             shorter = (Step(Move.KEEP, vocabulary.range_of(shorter[0].feature)), *shorter[1:])
-        if is_anchored(shorter):
+        if vocabulary.can_ask(condition.form.question, shorter):
             yield shorter
 
 

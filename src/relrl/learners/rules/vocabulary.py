@@ -7,7 +7,18 @@ from typing import NamedTuple
 from relrl.learners.rules.census import Census
 from relrl.learners.rules.derived import chains, itineraries, needs, routes
 from relrl.learners.rules.derived.definitions import Background
-from relrl.learners.rules.language import EVERYTHING, Clause, Condition, Form, Move, Question, RuleList, Step
+from relrl.learners.rules.language import (
+    EVERYTHING,
+    Clause,
+    Condition,
+    Form,
+    Move,
+    Path,
+    Question,
+    RuleList,
+    Step,
+    is_anchored,
+)
 from relrl.learners.rules.sorts import Sorts
 from relrl.logic.signature import GOAL, GOAL_NOT, NUMBER, UNACHIEVED, UNWANTED
 from relrl.logic.strata import Definitions
@@ -103,6 +114,14 @@ class Vocabulary:
                     moves.append(Move.REPEAT)
                 steps += [Step(move, index) for move in moves]
         return sorted(steps)
+
+    def can_ask(self, question: Question, path: Path) -> bool:
+        """Whether the answer on an example is the one that the engine would give.
+
+        An example knows only the objects that are in some fact, so it cannot say whether a type has any more.
+        """
+        known = (self.features[step.feature].predicate in self.sorts_of for step in path if step.move != Move.DROP)
+        return any(known) if question in (Question.ANY, Question.OTHER) else is_anchored(path)
 
     def range_of(self, index: int) -> int:
         """The filter for the objects that a feature leads to."""
