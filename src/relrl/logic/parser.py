@@ -25,7 +25,7 @@ class Node:
 
 
 class Parser:
-    """With `hyphens`, `at-ferry` is a name. Without, it is refused, as Prolog would take it for a subtraction."""
+    """With `hyphens`, `next-to` is a name. Without, it is refused, as Prolog would take it for a subtraction."""
 
     # A dialect may have more operators, and prefixes that can stand alone as an argument.
     infix: Mapping[str, Operator] = INFIX

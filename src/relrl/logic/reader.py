@@ -59,7 +59,7 @@ def parse_clauses(text: str, file: str = "<text>") -> Iterator[Rule | Directive]
 
 
 def parse_query(text: str, file: str = "<query>") -> Body:
-    """A rule's body on its own. The full stop is optional, and so are the quotes of a name such as `at-ferry`."""
+    """A rule's body on its own. The full stop is optional, and so are the quotes of a name such as `next-to`."""
     tokens = Tokens(text, file)
     return Reader(tokens).body(Parser(tokens, hyphens=True).only_term())
 

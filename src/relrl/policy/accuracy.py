@@ -84,7 +84,7 @@ class Tally:
 
 def _choice_rules(policy: Policy, domain: Domain) -> list[Rule]:
     """The policy as Datalog: an action is chosen if a rule matches it and no earlier rule fires."""
-    preconditions = [Rule(schema.action, schema.precondition, schema.where) for schema in domain.schemas]
+    preconditions = [schema.rule for schema in domain.schemas]
     rules: list[Rule] = []
     none_fired: tuple[Not, ...] = ()
     for number, rule in enumerate(with_preconditions(policy.rules, preconditions)):

@@ -8,7 +8,7 @@ from relrl.kernels import Indices
 from relrl.logic.engine import STEPS_PER_SECOND, Database, TooMuchWorkError
 from relrl.logic.printer import format_body
 from relrl.logic.signature import Signature
-from relrl.logic.terms import Body, Rule
+from relrl.logic.terms import Body
 from relrl.policy import acting
 from relrl.policy.player import Episode, Player, compile_rules
 from relrl.worlds.dynamics import Dynamics
@@ -64,7 +64,7 @@ class Diagnosis:
 
     @cached_property
     def _legal(self) -> Indices:
-        rules = [Rule(schema.action, schema.precondition, schema.where) for schema in self._domain.schemas]
+        rules = [schema.rule for schema in self._domain.schemas]
         return compile_rules(self._played.program, rules)
 
     @cached_property

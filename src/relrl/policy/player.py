@@ -53,7 +53,7 @@ class Player:
         self, policy: Policy | None, domain: Domain, encoder: Encoder | None = None, *, uniform: bool = True
     ) -> None:
         self.dynamics = Dynamics(domain, policy.background if policy else (), encoder)
-        preconditions = [Rule(schema.action, schema.precondition, schema.where) for schema in domain.schemas]
+        preconditions = [schema.rule for schema in domain.schemas]
         self._random = None if policy else acting.UNIFORM if uniform else acting.RANDOM_RULE
         rules = preconditions if policy is None else with_preconditions(policy.rules, preconditions)
         self.rules = compile_rules(self.dynamics.program, rules, distinct=self._random == acting.UNIFORM)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from relrl.logic.terms import Rule
 from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.model import Domain, Model, Problem
 from relrl.worlds.sources import sources
@@ -38,6 +37,6 @@ def check(world: Model, *, seed: int = 0, progress: Callable[[int, int], None] |
 
 def _count_legal_actions(domain: Domain, problem: Problem) -> int:
     dynamics = Dynamics(domain)
-    rules = [Rule(schema.action, schema.precondition, schema.where) for schema in domain.schemas]
+    rules = [schema.rule for schema in domain.schemas]
     queries = [dynamics.program.compile([rule], distinct=True, space=ACTION) for rule in rules]
     return sum(map(dynamics.start(problem).count, queries))

@@ -71,7 +71,7 @@ class Dynamics:
         return Database(self.program, self.encoder(problem).keys, room=room)
 
     def _schema(self, schema: Schema) -> int:
-        rule = Rule(schema.action, schema.precondition, schema.where)
+        rule = schema.rule
         precondition = self.program.compile([rule], distinct=True, space=ACTION)
         record = self.program.emit(0, precondition.address, 0)
         for effect in schema.effects:

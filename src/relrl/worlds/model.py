@@ -38,6 +38,11 @@ class Schema:
     effects: tuple[Effect, ...]
     where: Location | None = field(default=None, compare=False)
 
+    @property
+    def rule(self) -> Rule:
+        """The rule whose solutions are the legal actions."""
+        return Rule(self.action, self.precondition, self.where)
+
 
 @dataclass(frozen=True)
 class Domain:

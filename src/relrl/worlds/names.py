@@ -36,7 +36,7 @@ def companions(signature: Signature) -> dict[Predicate, tuple[str, str]]:
 
 
 def why_unknown(predicate: Predicate, known: Collection[Predicate], what: str) -> str:
-    """Why a predicate or an action is not among the known ones. `what` is like "a predicate of domain 'ferry'"."""
+    """Why a predicate or an action is not among the known ones. `what` is like "a predicate of domain 'lamps'"."""
     name, arity = predicate
     if arities := [str(count) for other, count in sorted(known) if other == name]:
         return f"'{name}' takes {' or '.join(arities)} argument{'s' * (arities != ['1'])}, but is given {arity}."

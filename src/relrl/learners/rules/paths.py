@@ -77,7 +77,7 @@ class _Grower:
             batch = Batch(self.origin, sort, size, paths, np.concatenate([sets for _, sets in parts], axis=1))
             if paths and size < self.depth:
                 self.levels[size].append(batch)
-            anchored = [index for index, path in enumerate(paths) if path[0].move != Move.DROP or is_anchored(path)]
+            anchored = [index for index, path in enumerate(paths) if is_anchored(path)]
             if len(anchored) < len(paths):
                 batch = batch._replace(
                     paths=[paths[index] for index in anchored], sets=batch.sets.take(anchored, axis=1)

@@ -98,7 +98,7 @@ class Vocabulary:
 
     def inherited_matches(self) -> list[Rule]:
         """For each inherited rule, the definition of a predicate that holds its legal matches."""
-        preconditions = [Rule(schema.action, schema.precondition) for schema in self.domain.schemas]
+        preconditions = [schema.rule for schema in self.domain.schemas]
         return [
             Rule(Term(f"{rule.head.name}#{index}", *rule.head.args), rule.body, rule.where)
             for index, rule in enumerate(with_preconditions(self.inherited, preconditions))
