@@ -66,7 +66,7 @@ def prolog_agreement(tree: relrl.Tree, dataset: Dataset) -> tuple[int, int]:
         maplist(assertz, Facts), append([predict | Key], [Found], Parts), Goal =.. Parts, once(Goal),
         maplist(retract, Facts), Found == Value.
     main :- forall(fact(Fact), assertz(Fact)),
-        aggregate_all(count, (case(F, K, V), once(agrees(F, K, V))), N), print(N).
+        aggregate_all(count, (case(F, K, V), once(agrees(F, K, V))), N), writeln(N).
     :- dynamic fact/1.
     """
     with tempfile.TemporaryDirectory() as folder:
