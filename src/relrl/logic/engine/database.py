@@ -55,8 +55,20 @@ class Database:
         other.code, other.heap, other._terms = self.code.copy(), self.heap.copy(), self._terms.copy()
         return other
 
+    def compacted(self, stored: Sequence[Predicate], room: int = 0) -> "Database":
+        """A new database with this one's facts of some predicates. It is the only way to free atoms that are false."""
+        self._keys, end = self._collect(calls.keys_of, self._keys, self.true_atoms(stored))
+        other = Database(self.program, self._keys[:end], room=room)
+        other.heap[at.RANDOM] = self.heap[at.RANDOM]
+        return other
+
+    @property
+    def size(self) -> int:
+        """The words that the heap's records take."""
+        return int(self.heap[at.FREE])
+
     def seed(self, seed: int) -> None:
-        """Seed the choices of queries that are asked to shuffle their solutions."""
+        """Seed random numbers, and the choices of queries that are asked to shuffle their solutions."""
         self.heap[at.RANDOM] = seed % 2**31 << 32
 
     @property

@@ -45,6 +45,7 @@ TRUE, MARK, NEXT, WANTED = range(4)
 LINK_BUCKET, LINK_NEXT, LINK_PREVIOUS, LINK_SIZE = range(4)
 # A bucket or a relation: a doubly linked list of true atoms.
 FIRST, COUNT, CHANGED, DEFINITION = range(4)
+DIGEST = KEY + 1  # a relation only: a hash of its true atoms, the same in any heap with the same symbols
 # A breadth-first search, begun at the time MARK, and one of its labels, which also has MARK and NEXT.
 FRONT, BACK = 2, 3
 STEPS = 3

@@ -72,6 +72,13 @@ def random_below(heap: Words, bound: int) -> int:
 
 
 @inline
+def random_fraction(heap: Words) -> float:
+    """A number from 0 up to 1."""
+    heap[at.RANDOM] += 1
+    return (mix(heap[at.RANDOM]) >> 11 & (1 << 53) - 1) / (1 << 53)
+
+
+@inline
 def arity(words: Words, key: int) -> int:
     return words[key] & at.ARITY_MASK
 
@@ -125,6 +132,7 @@ def intern(heap: Words, words: Words, key: int) -> int:
         return heap[entry] & _ADDRESS_MASK
     record = heap[at.FREE]
     end = record + at.KEY + 1 + arity(words, key) + at.LINK_SIZE * _link_count(words[key])
+    end += words[key] >> at.ROLE_SHIFT & at.WHOLE == at.WHOLE
     if end > heap[at.TABLE] or not heap[at.VACANCIES]:
         raise HeapFullError
     for offset in range(1 + arity(words, key)):
@@ -199,6 +207,10 @@ def flip(heap: Words, atom: int) -> None:
             heap[following + link + at.LINK_PREVIOUS] = before
         heap[bucket + at.COUNT] += 2 * heap[atom + at.TRUE] - 1
         heap[bucket + at.CHANGED] = now
+    digest = tag
+    for position in range(tag & at.ARITY_MASK):
+        digest = mix(digest) + argument(heap, atom, position)
+    heap[heap[atom + link_offset(tag, -1)] + at.DIGEST] ^= mix(digest)
 
 
 @inline
