@@ -59,7 +59,13 @@ def test_a_change_to_a_callee_in_another_file_is_compiled_into_a_new_folder(inst
     assert install.run() == (10, True)
     (install.package / "callee.py").write_text(CALLEE.replace("+ 1", "+ 7"), newline="\r\n")
     assert install.run() == (14, True)
-    assert len(list(install.cache.iterdir())) == 3
+    assert len(list(install.cache.glob("*/caller*.nbi"))) == 3
+
+
+def test_a_change_to_a_kernel_that_is_not_called_compiles_no_caller(install):
+    assert install.run() == (2, True)
+    (install.package / "other.py").write_text(CALLEE)
+    assert install.run() == (2, False)
 
 
 def test_a_read_only_install_compiles_once(install):

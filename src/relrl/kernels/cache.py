@@ -1,4 +1,4 @@
-"""The folder of compiled kernels."""
+"""The folders of compiled kernels, one for each module that has any."""
 
 import functools
 import hashlib
@@ -15,46 +15,68 @@ from numba.core import caching
 PACKAGE = Path(__file__).parent.parent
 
 _DECORATOR = re.compile(rb"^@(kernel|inner|inline)\b", re.MULTILINE)
+_IMPORT = re.compile(rb"^from (relrl[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def kernel_modules() -> list[str]:
+    """The modules that define kernels."""
+    return [module for module in _files() if _DECORATOR.search(_source(module))]
 
 
 @functools.cache
-def kernel_sources() -> dict[Path, bytes]:
-    """The files that kernels are made from: those that define them, and the `layout.py` files with their constants."""
-    sources = {path: path.read_bytes() for path in sorted(PACKAGE.rglob("*.py"))}
-    return {
-        path: source
-        for path, source in sources.items()
-        if path.name == "layout.py" or path.parent.name == "kernels" or _DECORATOR.search(source)
-    }
-
-
-@functools.cache
-def folder() -> Path:
-    """It is named after all the sources, as Numba would go on running a caller's old copy of a changed callee."""
-    digest = hashlib.sha256(f"{sys.implementation.cache_tag} {numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for source in kernel_sources().values():
-        digest.update(source)
+def folder(module: str) -> Path:
+    """It is named after the callees' sources too, as Numba would go on running a caller's old copy of a changed one."""
+    setting = f"{module} {sys.implementation.cache_tag} {numba.__version__} {numba.config.BOUNDSCHECK}"
+    digest, modules = hashlib.sha256(setting.encode()), [module]
+    for known in modules:
+        modules += [other for other in _imports(known) if other not in modules]
+        if known.endswith(".layout") or known.startswith("relrl.kernels") or _DECORATOR.search(_source(known)):
+            digest.update(_source(known))
     chosen = os.environ.get("RELRL_CACHE_DIR") or numba.config.CACHE_DIR
     return Path(chosen or platformdirs.user_cache_dir("relrl"), digest.hexdigest()[:16])
 
 
-def is_complete() -> bool:
-    """Whether every kernel has been saved."""
-    return os.access(folder() / "complete", os.F_OK)
+def is_complete(module: str) -> bool:
+    """Whether all of a module's kernels have been saved."""
+    return os.access(folder(module) / "complete", os.F_OK)
 
 
-def mark_complete() -> None:
-    """Record that every kernel has been saved, unless one could not be."""
+def mark_complete(module: str) -> None:
+    """Record that a module's kernels have been saved, unless some kernel could not be."""
     try:
         if not KernelCache.failure:
-            (folder() / "complete").touch()
+            folder(module).mkdir(parents=True, exist_ok=True)
+            (folder(module) / "complete").touch()
     except OSError as error:
         KernelCache.failure = error
 
 
+@functools.cache
+def _files() -> dict[str, Path]:
+    names = {".".join(path.relative_to(PACKAGE.parent).parts)[:-3]: path for path in sorted(PACKAGE.rglob("*.py"))}
+    return {name.removesuffix(".__init__"): path for name, path in names.items()}
+
+
+@functools.cache
+def _source(module: str) -> bytes:
+    return _files()[module].read_bytes()
+
+
+@functools.cache
+def _imports(module: str) -> list[str]:
+    named = []
+    for package, names in _IMPORT.findall(_source(module)):
+        named += [package.decode(), *(f"{package.decode()}.{name}" for name in re.findall(r"\w+", names.decode()))]
+    return [name for name in dict.fromkeys(named) if name in _files()]
+
+
 class _Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
+    def __init__(self, function: Any, file: str) -> None:
+        super().__init__(function, file)
+        self._module = function.__module__
+
     def get_cache_path(self) -> str:
-        return str(folder())
+        return str(folder(self._module))
 
     @classmethod
     def from_function(cls, function: Any, file: str) -> "_Locator":
@@ -74,7 +96,7 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # The base class first imports the whole compiler, which is half the start-up time of a command.
-        return self._load_overload(signature, context) if os.access(folder(), os.R_OK | os.X_OK) else None
+        return self._load_overload(signature, context) if os.access(self.cache_path, os.R_OK | os.X_OK) else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         try:

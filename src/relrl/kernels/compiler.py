@@ -48,7 +48,7 @@ class Entry(_Typed):
     def compile(self, signature: Any) -> Any:
         cpu, wall = time.process_time() - Entry.cpu_seconds, time.perf_counter() - Entry.wall_seconds
         try:
-            if not Entry._compiling_all and not cache.is_complete():
+            if not Entry._compiling_all and not cache.is_complete(self.py_func.__module__):
                 Entry._compile_all()
             if not self.overloads:
                 super().compile(self.argument_types)
@@ -69,11 +69,13 @@ class Entry(_Typed):
     def _compile_all() -> None:
         Entry._compiling_all = True
         _log.warning("Compiling relrl's kernels for this machine. This happens once, and takes about half a minute.")
-        for path in cache.kernel_sources():
-            importlib.import_module(".".join(path.relative_to(cache.PACKAGE.parent).with_suffix("").parts))
-        for entry in Entry._all:
-            entry.compile(None)
-        cache.mark_complete()
+        for module in cache.kernel_modules():
+            if not cache.is_complete(module):
+                importlib.import_module(module)
+                for entry in Entry._all:
+                    if entry.py_func.__module__ == module:
+                        entry.compile(None)
+                cache.mark_complete(module)
         if cache.KernelCache.failure:
             advice = "Set RELRL_CACHE_DIR to a folder that you can write to."
             _log.warning("They could not be kept (%s). %s", cache.KernelCache.failure, advice)
