@@ -1,9 +1,12 @@
 """Reading and writing text files."""
 
+import csv
 import errno
+import io
 import os
 import secrets
 import shutil
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from relrl import limits
@@ -37,6 +40,18 @@ def write_text(path: PathLike, text: str) -> None:
             _replace(Path(os.path.realpath(target)), text)
     except OSError as error:
         raise InputError(f"cannot write the file: {error.strerror}.", Location(str(path))) from None
+
+
+def write_table(path: PathLike, columns: Mapping[str, Iterable[object]]) -> None:
+    """Write a CSV file. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    text = io.StringIO()
+    rows = columns, *zip(*columns.values(), strict=True)
+    csv.writer(text, lineterminator="\n").writerows([_as_text(cell) for cell in row] for row in rows)
+    write_text(path, text.getvalue())
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
 
 def _replace(target: Path, text: str) -> None:

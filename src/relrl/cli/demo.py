@@ -21,7 +21,7 @@ def demo(*, seed: Seed = 0, json: Json = False) -> Exit:
         training = relrl.train(
             relrl.blocks("arrange", (3, 5)),
             seed=seed,
-            progress=lambda progress: bar.update(progress.solved, progress.total, progress.activity),
+            progress=lambda progress: bar.update(progress.done, progress.total, progress.activity),
         )
     if training.ended == "interrupted":
         return Exit.INTERRUPTED

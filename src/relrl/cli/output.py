@@ -45,11 +45,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def require_writable(output: Path, inputs: Iterable[Path], noun: str) -> None:
-    """Find out before the work, not after it."""
+def require_writable(output: Path, inputs: Iterable[Path], noun: str, besides: Path | None = None) -> None:
+    """Find out before the work, not after it. `besides` is another output."""
     where = Location(str(output))
     try:
         target = output.resolve()
+        if besides and besides.resolve() == target:
+            raise InputError(f"another output goes to this file. Save the {noun} to its own.", where)
         if target.exists() and not target.is_file():
             kind = "a folder" if target.is_dir() else "not an ordinary file"
             raise InputError(f"this is {kind}. Name a file to save the {noun} to.", where)

@@ -20,7 +20,7 @@ def show(
     ] = None,
     json: Json = False,
 ) -> Exit:
-    """Print a policy's rules, or a tree."""
+    """Print a policy, or a tree."""
     from relrl.induction.file import holds_tree  # Help pages need not wait for it.
 
     loaded = relrl.load_tree(file) if prolog or holds_tree(file) else relrl.load(file)
@@ -42,5 +42,8 @@ def describe_policy(policy: "relrl.Policy") -> dict[str, Any]:
     return {
         "domain": policy.signature.name,
         "rules": list(map(str, policy.rules)),
+        **({"decision": str(policy.decision)} if policy.decision else {}),
         "background": list(map(str, policy.background)),
+        "subgoal": policy.subgoal and str(policy.subgoal),
+        "subroutines": list(map(describe_policy, policy.subroutines)),
     }

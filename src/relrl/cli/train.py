@@ -10,6 +10,7 @@ import relrl
 from relrl.cli.options import DEFAULTS, Json, Seed, World, WorldOptions, open_world, parse_settings
 from relrl.cli.output import Exit, counted, print_json, progress_bar, require_writable
 from relrl.cli.show import describe_policy
+from relrl.files import write_table
 
 _ENDINGS = {
     "finished": "",
@@ -25,7 +26,11 @@ def train(
     /,
     *,
     output: Annotated[Path, Parameter(alias="-o", help="The file to save the policy to.", metavar="POLICY")],
-    learner: Annotated[str, Parameter(help="The learner.", metavar="NAME")] = "rules",
+    learner: Annotated[
+        str, Parameter(help="The learner: rules, p-rrl, q-rrl, tabular or tiles.", metavar="NAME")
+    ] = "rules",
+    episodes: Annotated[int | None, Parameter(help="The most episodes to run.", metavar="N")] = None,
+    steps: Annotated[int | None, Parameter(help="The most steps to take, in all episodes.", metavar="N")] = None,
     settings: Annotated[
         list[str] | None, Parameter(name="--set", help="A setting of the learner.", metavar="KEY=VALUE")
     ] = None,
@@ -33,33 +38,62 @@ def train(
         float | None, Parameter(help="Stop after so many seconds, with the best policy so far.", metavar="S")
     ] = None,
     background: Annotated[
-        Path | None, Parameter(help="A file of rules whose predicates the policy may use.", metavar="FILE")
+        str | None,
+        Parameter(
+            help="A file of rules for the policy to use, or the name of built-in ones.", metavar="FILE_OR_NAME"
+        ),
+    ] = None,
+    language: Annotated[
+        Path | None, Parameter(help="A file of mode declarations, or of tile features.", metavar="FILE")
+    ] = None,
+    subroutine: Annotated[
+        list[str] | None,
+        Parameter(
+            help="A policy to call in place of the world's actions. It is named after its file, unless a subgoal "
+            "follows, as in 'on.pl=makeOn(A, B) :- on(A, B)'.",
+            metavar="POLICY",
+        ),
     ] = None,
     start_from: Annotated[
-        Path | None, Parameter(help="A policy to repair. Its rules are kept as far as they work.", metavar="POLICY")
+        Path | None, Parameter(help="A policy to repair, or to go on training.", metavar="POLICY")
     ] = None,
+    curve: Annotated[Path | None, Parameter(help="A file to write the learning curve to.", metavar="CSV")] = None,
     seed: Seed = 0,
     json: Json = False,
     options: WorldOptions = DEFAULTS,
 ) -> Exit:
     """Learn a policy on a world's problems, print it and save it."""
     with progress_bar("Reading") as bar:
-        model = open_world(world, options)
-        inputs = [Path(world[0]), background, *(problem.path for problem in model.problems(seed))]
-        require_writable(output, [path for path in inputs if path], "policy")
+        from relrl.policy.subroutines import load_subroutine  # Help pages need not wait for it.
+
+        opened = open_world(world, options)
+        called = [_file_and_subgoal(word) for word in subroutine or ()]
+        problems = [problem.path for problem in opened.problems(seed)] if isinstance(opened, relrl.Model) else []
+        named = world[0], world[0].rpartition(":")[0], background, language, *problems, *(file for file, _ in called)
+        inputs = [Path(path) for path in named if path]
+        require_writable(output, inputs, "policy")
+        if curve:
+            require_writable(curve, [*inputs, *filter(None, [start_from])], "curve", besides=output)
         training = relrl.train(
-            model,
+            opened,
             learner=learner,
             settings=parse_settings(settings or ()),
             seed=seed,
+            episodes=episodes,
+            steps=steps,
             time_limit=time_limit,
             max_steps=options.max_steps,
             background=background,
+            language=language,
+            subroutines=[load_subroutine(file, subgoal) for file, subgoal in called],
             start_from=relrl.load(start_from) if start_from else None,
-            progress=lambda progress: bar.update(progress.solved, progress.total, progress.activity),
+            curve=bool(curve),
+            progress=lambda progress: bar.update(progress.done, progress.total, progress.activity),
         )
-    if saved := bool(training.policy.rules) or not output.exists():
+    if saved := bool(training.policy.tiers) or not output.exists():
         training.policy.save(output)
+    if curve:
+        write_table(curve, training.curve)
     if json:
         print_json({"policy": output, "saved": saved, **describe_training(training)})
     else:
@@ -70,25 +104,35 @@ def train(
     return Exit.UNSOLVED if training.unsolved else Exit.DONE
 
 
+def _file_and_subgoal(word: str) -> tuple[str, str | None]:
+    file, equals, subgoal = word.partition("=")
+    return (file, subgoal) if equals and ":-" in subgoal else (word, None)
+
+
 def describe_training(training: "relrl.Training") -> dict[str, Any]:
+    experience = ("episodes", "steps", "reward_per_episode") if training.episodes is not None else ()
     return {
         "learn_seconds": training.learn_seconds,
+        **{key: getattr(training, key) for key in experience},
         "ended": training.ended,
         "problems": training.problems,
         "solved": training.problems - len(training.unsolved),
         "unsolved": [str(problem.path or problem.name) for problem in training.unsolved],
         "unsolvable": [str(problem.path or problem.name) for problem in training.unsolvable],
         "evidence": vars(training.evidence),
+        "remarks": training.remarks,
         **describe_policy(training.policy),
     }
 
 
 def format_training(training: "relrl.Training") -> str:
     solved = training.problems - len(training.unsolved)
-    lines = [
-        f"{_ENDINGS[training.ended]}Learned {counted(len(training.policy.rules), 'rule')} "
-        f"in {training.learn_seconds:.1f} s, solving {solved:,} of {counted(training.problems, 'training problem')}."
-    ]
+    summary = f"{_ENDINGS[training.ended]}Learned {training.policy.summary} in {training.learn_seconds:.1f} s"
+    if training.episodes is not None:
+        summary += f", from {counted(training.episodes, 'episode')} and {counted(training.steps or 0, 'step')}"
+    if training.problems:
+        summary += f", solving {solved:,} of {counted(training.problems, 'training problem')}"
+    lines = [f"{summary}.", *training.remarks]
     lines += _format_evidence(training.evidence)
     for problem in sorted(training.unsolved, key=lambda problem: problem not in training.unsolvable)[:_PROBLEMS_NAMED]:
         verdict = "Unsolvable (no plan exists)" if problem in training.unsolvable else "Unsolved"

@@ -43,8 +43,8 @@ def load_tree(path: PathLike) -> Tree:
 def parse_tree(text: str, file: str = "<text>") -> Tree:
     if text.rstrip().endswith(":- end.") and not has_section(text, "tree"):
         raise InputError("this is not a tree file, which has a ':- section(tree).'", Location(file))
-    sections = parse_document(text, file, "tree", _SECTIONS)
-    if sections[OPENING] or not sections["tree"]:
+    sections, subroutines = parse_document(text, file, "tree", _SECTIONS)
+    if subroutines or sections[OPENING] or not sections["tree"]:
         raise InputError("a tree begins with ':- section(tree).' and its target.", Location(file))
     rules = sections["tree"]
     target = _read_target(rules[0])

@@ -1,12 +1,13 @@
 """TILDE's settings. Their names and defaults are those of ACE, its authors' system."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_args, get_type_hints
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
-from relrl.errors import InputError, Location, did_you_mean
+from relrl.errors import Location
+from relrl.settings import configured
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -32,23 +33,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     """How often a test may be extended by any test of its new variables."""
 
 
-_CHOICES = {key: get_args(get_type_hints(Settings)[key]) for key in ("heuristic", "pruning")}
-
-
 def configure(values: Mapping[str, Any], where: Location | None = None) -> Settings:
     """Settings from values, or from their text."""
-    known = Settings.__struct_fields__
-    for key in values:
-        if key not in known:
-            cause = f"'{key}' is not a setting of TILDE.{did_you_mean(key, known)} Known: {', '.join(known)}."
-            raise InputError(cause, where)
-    given = dict(values)
-    if given.get("max_depth") in ("none", "inf"):
-        given["max_depth"] = None
-    for key, choices in _CHOICES.items():
-        if key in given and given[key] not in choices:
-            raise InputError(f"bad setting for TILDE: {key} is one of {', '.join(choices)}, not {given[key]!r}.", where)
-    try:
-        return msgspec.convert(given, Settings, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(f"bad setting for TILDE: {str(error).replace('$.', '')}.", where) from None
+    unlimited = {"max_depth": None} if values.get("max_depth") in ("none", "inf") else {}
+    return configured(Settings, {**values, **unlimited}, "TILDE", where)

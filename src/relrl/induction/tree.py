@@ -1,6 +1,6 @@
 """A first-order decision tree: its structure, and how it is printed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -58,12 +58,7 @@ class Tree:
 
     def walk(self) -> Iterator[Place]:
         """The nodes, in their order."""
-        pending: list[tuple[tuple[bool, ...], Body]] = [((), self.root)]
-        for node in self.nodes:
-            answers, query = pending.pop()
-            yield Place(node, answers, query)
-            if isinstance(node, Test):
-                pending += ((*answers, False), query), ((*answers, True), (*query, *node.body))
+        return walk(self.root, self.nodes)
 
     def predict(self, dataset: Dataset) -> list[Value]:
         """The class or the number for each example of a data set."""
@@ -84,20 +79,33 @@ class Tree:
 
     def __str__(self) -> str:
         heading = (self.target.atom, *self.root) if self.target.keys else self.root
-        lines = [format_body(heading)] if heading else []
-        for node, answers, _ in self.walk():
-            margin = "".join("|       " if answer else "        " for answer in answers[:-1])
-            branch = "" if not answers else "+--yes: " if answers[-1] else "+--no:  "
-            lines.append(margin + branch + self._describe(node))
-        return "\n".join(lines)
+        return "\n".join(draw(heading, self.nodes, self._describe))
 
     def __repr__(self) -> str:
         return f"<Tree for {self.target.atom} with {len(self.nodes)} nodes>"
 
-    def _describe(self, node: Node) -> str:
-        if isinstance(node, Test):
-            return f"{format_body(node.body)} ?"
+    def _describe(self, node: Leaf) -> str:
         if self.target.regression:
             return f"[{node.value:.6g}] {node.examples}"
         counts = (f"{format_term(label)}:{n}" for label, n in zip(self.target.classes, node.counts, strict=True))
         return f"[{format_term(node.value)}] {node.examples} [{', '.join(counts)}]"
+
+
+def walk(root: Body, nodes: Iterable[Node]) -> Iterator[Place]:
+    """The place of each of a tree's nodes."""
+    pending: list[tuple[tuple[bool, ...], Body]] = [((), root)]
+    for node in nodes:
+        answers, query = pending.pop()
+        yield Place(node, answers, query)
+        if isinstance(node, Test):
+            pending += ((*answers, False), query), ((*answers, True), (*query, *node.body))
+
+
+def draw(heading: Body, nodes: Iterable[Node], describe: Callable[[Leaf], str]) -> Iterator[str]:
+    """The lines of a tree, in ACE's yes/no layout."""
+    if heading:
+        yield format_body(heading)
+    for node, answers, _ in walk((), nodes):
+        margin = "".join("|       " if answer else "        " for answer in answers[:-1])
+        branch = "" if not answers else "+--yes: " if answers[-1] else "+--no:  "
+        yield margin + branch + (f"{format_body(node.body)} ?" if isinstance(node, Test) else describe(node))

@@ -1,21 +1,25 @@
 """What every learner takes and gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from pathlib import Path
+from typing import ClassVar, Literal, NamedTuple, Protocol
 
+from relrl.logic.signature import Signature
 from relrl.logic.terms import Rule
 from relrl.policy.policy import Policy
 from relrl.worlds.model import Model, Problem
+from relrl.worlds.simulator import Simulator
+from relrl.worlds.world import World
 
 Ending = Literal["finished", "out of effort", "time limit", "interrupted"]
 
 
 class Progress(NamedTuple):
-    """What a learner is doing, and how many training problems its best policy so far solves."""
+    """What a learner is doing, and how far it is: in training problems that it solves, in episodes or in steps."""
 
     activity: str
-    solved: int
+    done: int
     total: int
 
 
@@ -23,14 +27,52 @@ class Progress(NamedTuple):
 class Task:
     """What to learn, and on which terms."""
 
-    model: Model
+    world: Model | World
     seed: int = 0
     time_limit: float | None = None
     max_steps: int | None = None
+    """The most steps of one episode."""
     background: tuple[Rule, ...] = ()
-    inherited: tuple[Rule, ...] = ()
-    """The rules of a policy to start from. Its definitions are in `background`."""
+    """It includes the definitions of the policy to start from."""
+    start_from: Policy | None = None
+    episodes: int | None = None
+    steps: int | None = None
+    """The most steps of all episodes together."""
+    language: Path | None = None
+    """A file of mode declarations or of features."""
+    subroutines: tuple[Policy, ...] = ()
+    """Each has a subgoal, and lists the subroutines that it calls."""
+    curve: bool = False
+    """Whether a learning curve is wanted."""
     progress: Callable[[Progress], None] = field(default=lambda progress: None)
+
+    @property
+    def model(self) -> Model:
+        """The world, which must be a model."""
+        assert isinstance(self.world, Model)
+        return self.world
+
+    @property
+    def signature(self) -> Signature:
+        return self.world.domain.signature if isinstance(self.world, Model) else self.world.signature
+
+    @property
+    def axioms(self) -> tuple[Rule, ...]:
+        return self.world.domain.axioms if isinstance(self.world, Model) else ()
+
+    @property
+    def preconditions(self) -> tuple[Rule, ...]:
+        """For a saved policy. Those of a black box are not known."""
+        return tuple(schema.rule for schema in self.world.domain.schemas) if isinstance(self.world, Model) else ()
+
+    @property
+    def inherited(self) -> tuple[Rule, ...]:
+        """The rules of the policy to start from."""
+        return self.start_from.rules if self.start_from else ()
+
+    def black_box(self) -> World:
+        """The world, to be reset and stepped."""
+        return Simulator(self.world, max_steps=self.max_steps) if isinstance(self.world, Model) else self.world
 
 
 @dataclass(frozen=True)
@@ -53,18 +95,29 @@ class Training:
     """A learned policy, and how it does on the training problems."""
 
     policy: Policy
-    problems: int
-    unsolved: tuple[Problem, ...]
+    problems: int = 0
+    unsolved: tuple[Problem, ...] = ()
     """The training problems that the policy fails on, or that a run cut short had no time to try."""
-    unsolvable: tuple[Problem, ...]
+    unsolvable: tuple[Problem, ...] = ()
     """Those of them that were proved to have no plan."""
-    learn_seconds: float
+    learn_seconds: float = 0.0
     """CPU time, without start-up."""
     ended: Ending = "finished"
     evidence: Evidence = field(default_factory=Evidence)
+    episodes: int | None = None
+    """With `steps` and `reward_per_episode`, for a learner that runs episodes."""
+    steps: int | None = None
+    reward_per_episode: float | None = None
+    curve: Mapping[str, Sequence[float]] = field(default_factory=dict, repr=False)
+    """Columns, with a row for each point of the learning curve."""
+    remarks: tuple[str, ...] = ()
+    """What a user should know of how it was learned."""
 
 
 class Learner(Protocol):
     """A learner is a struct of its settings, with a method to learn."""
+
+    takes: ClassVar[tuple[str, ...]]
+    """Which of a task's `start_from`, `episodes`, `steps`, `language`, `subroutines` and `curve` it can use."""
 
     def learn(self, task: Task) -> Training: ...

@@ -1,52 +1,104 @@
 """Training a learner by name."""
 
-from collections.abc import Callable, Mapping
+import importlib
+import itertools
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
-
-import msgspec
 
 from relrl.errors import InputError, did_you_mean
 from relrl.files import PathLike
 from relrl.learners.learner import Learner, Progress, Task, Training
-from relrl.learners.rules.learner import Rules
 from relrl.logic.reader import read_rules
 from relrl.logic.terms import Rule
 from relrl.policy.compatibility import require_compatible
 from relrl.policy.policy import Policy
-from relrl.worlds.model import Model
+from relrl.policy.subgoals import common_subgoal
+from relrl.settings import configured, require_positive
+from relrl.worlds.model import Domain, Model
 from relrl.worlds.names import require_defined
+from relrl.worlds.world import World
 
-LEARNERS = {"rules": Rules}
+# Each is imported only when it is used.
+LEARNERS = {
+    "rules": "rules.learner:Rules",
+    "p-rrl": "rrl.learners:PRrl",
+    "q-rrl": "rrl.learners:QRrl",
+    "tabular": "rrl.learners:Tabular",
+    "tiles": "tiles.learner:Tiles",
+}
+_OPTIONAL = "start_from", "episodes", "steps", "language", "subroutines", "curve"
+_GOALS_COMPARED = 20
 
 
 def train(
-    world: Model,
+    world: Model | World,
     *,
-    learner: str = "rules",
+    learner: str | Learner = "rules",
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
+    episodes: int | None = None,
+    steps: int | None = None,
     time_limit: float | None = None,
     max_steps: int | None = None,
     background: PathLike | None = None,
+    language: PathLike | None = None,
+    subroutines: Iterable[Policy] = (),
     start_from: Policy | None = None,
+    curve: bool = False,
     progress: Callable[[Progress], None] | None = None,
 ) -> Training:
-    """Learn a policy on a world's problems.
+    """Learn a policy in a world.
 
     The same seed gives the same policy, unless `time_limit` (in seconds) or Ctrl-C cuts the run short; then the best
-    policy so far is returned. `background` is a file of rules whose predicates the policy may use. `start_from` is a
-    policy to repair: its rules are kept as far as they work.
+    policy so far is returned. `background` is a file of rules whose predicates the policy may use, or the name of one
+    of the world's own. `subroutines` take the place of the world's actions. `start_from` is a policy to go on from.
     """
-    if time_limit is not None and not time_limit > 0:
-        raise InputError(f"the time limit must be more than 0 seconds, not {time_limit}.")
-    method = _configure(learner, settings or {})
-    rules = read_rules(background) if background else ()
-    if start_from:
-        require_compatible(start_from, world.domain)
-        rules = _with_definitions_of(start_from, rules)
-    require_defined(world.domain.signature, world.domain.axioms, rules)
-    inherited = start_from.rules if start_from else ()
-    return method.learn(Task(world, seed, time_limit, max_steps, rules, inherited, progress or (lambda progress: None)))
+    require_positive({"the time limit": time_limit, "the number of episodes": episodes, "the number of steps": steps})
+    method = configure(learner, settings or {}) if isinstance(learner, str) else learner
+    rules = _background(world, background) if background else ()
+    task = Task(
+        world,
+        seed=seed,
+        time_limit=time_limit,
+        max_steps=max_steps,
+        background=_with_definitions_of(start_from, rules) if start_from else rules,
+        start_from=start_from,
+        episodes=episodes,
+        steps=steps,
+        language=Path(language) if language else None,
+        subroutines=tuple(subroutines),
+        curve=curve,
+        progress=progress or (lambda progress: None),
+    )
+    for option in _OPTIONAL:
+        if getattr(task, option) and option not in getattr(method, "takes", ("start_from",)):
+            flag = option.replace("_", "-").replace("subroutines", "subroutine")
+            raise InputError(f"the learner '{learner}' has no use for --{flag}.")
+    for policy in filter(None, (start_from, *task.subroutines)):
+        require_compatible(policy, Domain(task.signature, (), task.axioms))
+    require_defined(task.signature, task.axioms, task.background)
+    return _with_subgoal(method.learn(task), task)
+
+
+def configure(name: str, settings: Mapping[str, Any]) -> Learner:
+    """A learner with some of its settings changed."""
+    if name not in LEARNERS:
+        raise InputError(f"there is no learner '{name}'.{did_you_mean(name, LEARNERS)} Known: {', '.join(LEARNERS)}.")
+    module, _, kind = LEARNERS[name].partition(":")
+    struct: type[Learner] = getattr(importlib.import_module(f"{__package__}.{module}"), kind)
+    return configured(struct, settings, f"the learner '{name}'")
+
+
+def _background(world: Model | World, name: PathLike) -> tuple[Rule, ...]:
+    named: Mapping[str, tuple[Rule, ...]] = getattr(world, "backgrounds", {})
+    if str(name) in named and not Path(name).is_file():
+        return named[str(name)]
+    if named and not Path(name).exists():
+        hint = f"{did_you_mean(str(name), named)} The world's own are: {', '.join(named)}."
+        raise InputError(f"the background '{name}' is neither a file nor one of the world's.{hint}")
+    return read_rules(name)
 
 
 def _with_definitions_of(policy: Policy, background: tuple[Rule, ...]) -> tuple[Rule, ...]:
@@ -55,15 +107,10 @@ def _with_definitions_of(policy: Policy, background: tuple[Rule, ...]) -> tuple[
     return (*background, *(rule for rule in policy.background if rule.head.key not in defined))
 
 
-def _configure(name: str, settings: Mapping[str, Any]) -> Learner:
-    if name not in LEARNERS:
-        raise InputError(f"there is no learner '{name}'.{did_you_mean(name, LEARNERS)} Known: {', '.join(LEARNERS)}.")
-    known = LEARNERS[name].__struct_fields__
-    for key in settings:
-        if key not in known:
-            hint = did_you_mean(key, known)
-            raise InputError(f"'{key}' is not a setting of the learner '{name}'.{hint} Known: {', '.join(known)}.")
-    try:
-        return msgspec.convert(dict(settings), LEARNERS[name], strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(f"bad setting for the learner '{name}': {str(error).replace('$.', '')}.") from None
+def _with_subgoal(training: Training, task: Task) -> Training:
+    """A policy for one kind of goal says which, so that it can be a subroutine."""
+    if training.policy.subgoal or not isinstance(task.world, Model):
+        return training
+    problems = itertools.islice(task.world.episodes(task.seed), _GOALS_COMPARED)
+    subgoal = common_subgoal(task.signature, (problem.goal for problem in problems))
+    return replace(training, policy=replace(training.policy, subgoal=subgoal))

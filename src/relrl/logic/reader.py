@@ -51,7 +51,11 @@ def parse_rules(text: str, file: str = "<text>") -> tuple[Rule, ...]:
 
 def parse_clauses(text: str, file: str = "<text>") -> Iterator[Rule | Directive]:
     """The rules and directives of a text. An error is raised only when its clause is reached."""
-    tokens = Tokens(text, file)
+    return clauses_at(Tokens(text, file))
+
+
+def clauses_at(tokens: Tokens) -> Iterator[Rule | Directive]:
+    """The clauses from a cursor on. It may be moved between them."""
     yield from flat_facts(tokens)
     for node in Parser(tokens).clauses():
         yield Reader(tokens).clause(node)

@@ -9,7 +9,7 @@ import numpy as np
 
 from relrl.kernels import Flags
 from relrl.logic.terms import Not, Rule, Term
-from relrl.policy.player import with_preconditions
+from relrl.policy.choosing import with_preconditions
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import Dynamics, Encoder
 from relrl.worlds.model import Domain, Problem
@@ -27,6 +27,8 @@ class Tally:
 
     def __init__(self, policy: Policy | None, domain: Domain, encoder: Encoder) -> None:
         self._uniform = policy is None
+        self._judged = not (policy and policy.subroutines)  # What a subroutine picks depends on the steps before.
+        policy = policy if self._judged else None
         background = [*policy.background, *_choice_rules(policy, domain)] if policy else []
         self._dynamics = Dynamics(domain, background, encoder)
         self._chosen = {(s.action.name + _CHOSEN, len(s.action.args)): s.action.name for s in domain.schemas}
@@ -40,7 +42,7 @@ class Tally:
     @property
     def accuracy(self) -> float | None:
         """The share of state-action pairs that the policy may pick if, and only if, they are optimal."""
-        return self._right / self._pairs if self._complete and self._pairs else None
+        return self._right / self._pairs if self._judged and self._complete and self._pairs else None
 
     def add(self, problem: Problem) -> int | None:
         """Count a problem's states. Returns the fewest steps that solve it, `UNSOLVABLE`, or None if unknown."""
@@ -77,18 +79,20 @@ class Tally:
 
     def _may_pick(self, space: StateSpace) -> Flags:
         """For each edge, whether the first rule that fires in its source matches its action."""
-        if self._uniform:
+        if self._uniform or not self._judged:
             return np.ones(len(space.edges.source), np.bool_)
         return space.picks(self._chosen)
 
 
 def _choice_rules(policy: Policy, domain: Domain) -> list[Rule]:
-    """The policy as Datalog: an action is chosen if a rule matches it and no earlier rule fires."""
+    """The policy as Datalog: an action is chosen if a rule matches it and no earlier tier fires."""
     preconditions = [schema.rule for schema in domain.schemas]
     rules: list[Rule] = []
     none_fired: tuple[Not, ...] = ()
-    for number, rule in enumerate(with_preconditions(policy.rules, preconditions)):
-        fires, chosen = Term(f"#fires{number}"), Term(rule.head.name + _CHOSEN, *rule.head.args)
-        rules += [Rule(fires, rule.body, rule.where), Rule(chosen, (*none_fired, *rule.body), rule.where)]
+    for number, tier in enumerate(policy.tiers):
+        fires = Term(f"#fires{number}")
+        for rule in with_preconditions(tier, preconditions):
+            chosen = Term(rule.head.name + _CHOSEN, *rule.head.args)
+            rules += [Rule(fires, rule.body, rule.where), Rule(chosen, (*none_fired, *rule.body), rule.where)]
         none_fired += (Not((fires,)),)
     return rules

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from relrl.kernels import Indices, Reals, Words, inline, kernel
+from relrl.kernels import Indices, Reals, Words, inline, inner, kernel
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.derive import refresh
 from relrl.logic.engine.machine import advance, begin, pass_over_bodies
@@ -13,7 +13,7 @@ from relrl.worlds.transitions import holds, schema_of, stage_effects
 # rule, or that with equal chances, which takes listing them all.
 FIRST_MATCH, RANDOM_MATCH, RANDOM_RULE, UNIFORM = range(4)
 
-PAUSED, SOLVED, LOOP, STUCK = range(4)
+PAUSED, SOLVED, LOOP, STUCK, GOING = range(5)
 
 
 class Setting(NamedTuple):
@@ -35,22 +35,27 @@ class Trace(NamedTuple):
 
 @kernel
 def choose(code: Words, heap: Words, rules: Indices, ties: int) -> int:
-    """The action that the rules choose, or 0."""
+    """The action that the rules choose, or 0. A negative address puts a rule in the tier of the one before it."""
     refresh(code, heap)
-    action = matches = 0
+    action = matches = start = 0
     shuffled = ties in (RANDOM_MATCH, RANDOM_RULE)
-    first = random_below(heap, len(rules)) if ties == RANDOM_RULE else 0
-    for index in range(first, first + len(rules)):
-        rule = int(rules[index if index < len(rules) else index - len(rules)])
-        begin(code, heap, rule, 0)
-        if shuffled:
-            pass_over_bodies(code, heap, rule)
-        while advance(code, heap, rule, shuffled):
-            matches += 1
-            if matches == 1 or not random_below(heap, matches):
-                action = intern(heap, code, rule + at.PATTERN)
-            if ties != UNIFORM:
-                return action
+    while start < len(rules):
+        size = 1
+        while start + size < len(rules) and (ties == RANDOM_RULE or rules[start + size] < 0):
+            size += 1
+        first = random_below(heap, size) if shuffled and size > 1 else 0
+        for index in range(first, first + size):
+            rule = abs(int(rules[start + index % size]))
+            begin(code, heap, rule, 0)
+            if shuffled:
+                pass_over_bodies(code, heap, rule)
+            while advance(code, heap, rule, shuffled):
+                matches += 1
+                if matches == 1 or not random_below(heap, matches):
+                    action = intern(heap, code, rule + at.PATTERN)
+                if ties != UNIFORM:
+                    return action
+        start += size
     return action
 
 
@@ -58,20 +63,41 @@ def choose(code: Words, heap: Words, rules: Indices, ties: int) -> int:
 def play(code: Words, heap: Words, setting: Setting, rules: Indices, trace: Trace, until: int) -> int:
     """Go on with an episode until it ends or has `until` steps."""
     while True:
-        refresh(code, heap)
-        step = trace.marks[0]
-        if holds(code, heap, setting.goal, 0):
-            return SOLVED
-        if setting.visits and _visit(heap, trace, step) > setting.visits:
-            return LOOP
-        if step == until:
-            return PAUSED
+        status = _status(code, heap, setting, trace, until)
+        if status != GOING:
+            return status
         action = choose(code, heap, rules, setting.ties)
         if not action:
             return STUCK
-        trace.costs[step] = stage_effects(code, heap, schema_of(code, heap, setting.schemas, action), action)
-        trace.actions[step], trace.marks[0] = action, step + 1
-        commit_changes(heap)
+        _take(code, heap, setting, trace, action)
+
+
+@kernel
+def proceed(code: Words, heap: Words, setting: Setting, trace: Trace, until: int, step: int, action: int) -> int:
+    """Take an action as an episode's step, unless it is 0, and return how the episode stands."""
+    if action and trace.marks[0] == step:
+        refresh(code, heap)
+        _take(code, heap, setting, trace, action)
+    return _status(code, heap, setting, trace, until)
+
+
+@inner
+def _status(code: Words, heap: Words, setting: Setting, trace: Trace, until: int) -> int:
+    refresh(code, heap)
+    step = trace.marks[0]
+    if holds(code, heap, setting.goal, 0):
+        return SOLVED
+    if setting.visits and _visit(heap, trace, step) > setting.visits:
+        return LOOP
+    return PAUSED if step == until else GOING
+
+
+@inner
+def _take(code: Words, heap: Words, setting: Setting, trace: Trace, action: int) -> None:
+    step = trace.marks[0]
+    trace.costs[step] = stage_effects(code, heap, schema_of(code, heap, setting.schemas, action), action)
+    trace.actions[step], trace.marks[0] = action, step + 1
+    commit_changes(heap)
 
 
 @inline

@@ -1,5 +1,6 @@
 """Whether a policy can run in a domain. What counts is the names that it uses, not what the domain is called."""
 
+from collections.abc import Mapping
 from typing import NoReturn
 
 from relrl.errors import InputError
@@ -11,7 +12,8 @@ from relrl.worlds.names import companions, names_in, state_predicates, why_unkno
 
 def require_compatible(policy: Policy, domain: Domain) -> None:
     """Refuse a policy that uses a name which the domain lacks, or gives another meaning."""
-    _Comparison(policy, domain).run()
+    for part in (policy, *policy.subroutines):
+        _Comparison(part, domain).run([rule for tier in policy.tiers_of(part) for rule in tier], policy.calls)
 
 
 class _Comparison:
@@ -21,16 +23,17 @@ class _Comparison:
         self._predicates = state_predicates(domain.signature, domain.axioms)
         self._background = {rule.head.key for rule in policy.background}
 
-    def run(self) -> None:
+    def run(self, rules: list[Rule], calls: Mapping[str, int]) -> None:
         policy = self._policy
         actions = {(name, len(types)) for name, types in self._signature.actions.items()}
-        for rule in policy.rules:
-            if rule.head.key not in actions:
+        for rule in rules:
+            if rule.head.key not in actions | calls.items():
                 self._refuse(rule, why_unknown(rule.head.key, actions, "an action there"))
         for rule in policy.background:
             if rule.head.key in self._predicates or rule.head.key in self._companions:
                 self._refuse(rule, f"it defines '{rule.head.name}', which already has a meaning there. Rename it.")
-        for rule in (*policy.rules, *needed_rules((rule.body for rule in policy.rules), policy.background)):
+        rules += [policy.subgoal] if policy.subgoal and policy.subgoal.head.name in calls else []
+        for rule in (*rules, *needed_rules((rule.body for rule in rules), policy.background)):
             self._check_predicates(rule)
             self._check_constants(rule)
 

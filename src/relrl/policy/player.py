@@ -7,11 +7,14 @@ from typing import Literal
 import numpy as np
 
 from relrl.kernels import Indices, wall_seconds
-from relrl.logic.engine import STEPS_PER_SECOND, Database, Program, TooMuchWorkError
-from relrl.logic.terms import Argument, Compare, Rule, Term, Var, substitute, variables
+from relrl.logic.engine import STEPS_PER_SECOND, Database, TooMuchWorkError
+from relrl.logic.terms import Term
 from relrl.policy import acting
+from relrl.policy.choosing import Chooser, Frame, definitions
+from relrl.policy.choosing import compile_rules as compile_rules
+from relrl.policy.choosing import with_preconditions as with_preconditions
 from relrl.policy.policy import Policy
-from relrl.worlds.dynamics import ACTION, Dynamics, Encoder
+from relrl.worlds.dynamics import Dynamics, Encoder
 from relrl.worlds.model import Domain, Problem
 
 Status = Literal["solved", "loop", "stuck", "timeout"]
@@ -52,11 +55,12 @@ class Player:
     def __init__(
         self, policy: Policy | None, domain: Domain, encoder: Encoder | None = None, *, uniform: bool = True
     ) -> None:
-        self.dynamics = Dynamics(domain, policy.background if policy else (), encoder)
-        preconditions = [schema.rule for schema in domain.schemas]
+        self.dynamics = Dynamics(domain, definitions(policy) if policy else (), encoder)
+        program, legal = self.dynamics.program, [schema.rule for schema in domain.schemas]
         self._random = None if policy else acting.UNIFORM if uniform else acting.RANDOM_RULE
-        rules = preconditions if policy is None else with_preconditions(policy.rules, preconditions)
-        self.rules = compile_rules(self.dynamics.program, rules, distinct=self._random == acting.UNIFORM)
+        self._chooser = chooser = Chooser(program, policy, legal) if policy else None
+        self._calls = bool(policy and policy.subroutines)
+        self.rules = chooser.rules if chooser else compile_rules(program, legal, distinct=uniform)
 
     def play(
         self,
@@ -91,6 +95,7 @@ class Player:
         self, state: Database, setting: acting.Setting, max_steps: int, deadline: float, work: float
     ) -> tuple[int, acting.Trace]:
         trace, until = acting.Trace(np.empty(256, np.int32), np.empty(256), np.zeros(2, np.int64)), 0
+        stack: list[Frame] = []
         while True:
             until = min(max_steps, until + _STEPS_BETWEEN_CLOCK_READINGS)
             if until > len(trace.actions):
@@ -98,7 +103,10 @@ class Player:
             # One slow query must not outlast the deadline by much, and must not be cut off before it.
             state.allow(min(work - state.work, 2 * STEPS_PER_SECOND * (deadline - wall_seconds())))
             try:
-                status = state.run(acting.play, setting, self.rules, trace, until)
+                if self._calls:
+                    status = self._play_with_calls(state, setting, trace, until, stack)
+                else:
+                    status = state.run(acting.play, setting, self.rules, trace, until)
             except TooMuchWorkError:
                 return acting.PAUSED, trace
             finally:
@@ -106,28 +114,20 @@ class Player:
             if status != acting.PAUSED or until == max_steps or wall_seconds() > deadline:
                 return status, trace
 
-
-def with_preconditions(rules: tuple[Rule, ...], preconditions: list[Rule] | tuple[Rule, ...]) -> list[Rule]:
-    """Each rule as one query for its legal matches, so that the legal actions are never listed."""
-    legal = {rule.head.key: rule for rule in preconditions}
-    return [_join(rule, legal[rule.head.key]) if rule.head.key in legal else rule for rule in rules]
-
-
-def compile_rules(program: Program, rules: list[Rule], *, distinct: bool = False) -> Indices:
-    """The addresses of the rules' queries, whose solutions are actions."""
-    return np.array([program.compile([rule], distinct=distinct, space=ACTION).address for rule in rules], np.int32)
-
-
-def _join(rule: Rule, precondition: Rule) -> Rule:
-    # No written name has a prime. A '#' would mark the variable as one that aggregates do not count.
-    renaming: dict[Var, Argument] = {
-        var: Var(f"{var.name}'") for var in variables(precondition.head, precondition.body)
-    }
-    equalities, seen = [], set()
-    for parameter, argument in zip(precondition.head.args, rule.head.args, strict=True):
-        if isinstance(parameter, Var) and parameter not in seen:
-            renaming[parameter] = argument
-            seen.add(parameter)
-        else:
-            equalities.append(Compare("=", argument, substitute(parameter, renaming)))
-    return Rule(rule.head, (*rule.body, *equalities, *substitute(precondition.body, renaming)), rule.where)
+    def _play_with_calls(
+        self, state: Database, setting: acting.Setting, trace: acting.Trace, until: int, stack: list[Frame]
+    ) -> int:
+        """As the kernel `play`. A call that goes round in circles is no loop yet, as its step limit will end it."""
+        assert self._chooser
+        within, action, step = setting._replace(visits=0), 0, int(trace.marks[0])
+        while True:
+            status = state.run(acting.proceed, within, trace, until, step, action)
+            step = int(trace.marks[0])
+            if status == acting.GOING and not (
+                action := self._chooser.choose(state, stack, step, setting.ties, top=False)
+            ):
+                status = state.run(acting.proceed, setting, trace, until, step, 0)
+                if status == acting.GOING and not (action := self._chooser.choose(state, stack, step, setting.ties)):
+                    return acting.STUCK
+            if status != acting.GOING:
+                return status

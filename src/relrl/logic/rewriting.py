@@ -1,0 +1,54 @@
+"""Bodies with other predicates, or with variables in place of names."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from relrl.logic.terms import (
+    Aggregate,
+    Body,
+    Closer,
+    Compare,
+    Distance,
+    Literal,
+    Not,
+    Or,
+    Predicate,
+    Term,
+    Var,
+    graph_predicates,
+)
+
+
+def renamed(body: Body, names: Mapping[Predicate, str]) -> Body:
+    """A body in which some predicates have other names."""
+    return tuple(_renamed(literal, names) for literal in body)
+
+
+def generalised(item: Any, parameters: Mapping[str, Var]) -> Any:
+    """An argument, a literal or a tuple of them, with variables in place of some names of objects."""
+    match item:
+        case str():
+            return parameters.get(item, item)
+        case Term():
+            return Term(item.name, *generalised(item.args, parameters))
+        case tuple():
+            return tuple(generalised(part, parameters) for part in item)
+        case Compare() | Aggregate() | Not() | Or() | Distance() | Closer():
+            fields = (name for name in item.__slots__ if name not in ("operator", "function"))
+            return replace(item, **{name: generalised(getattr(item, name), parameters) for name in fields})
+    return item
+
+
+def _renamed(literal: Literal, names: Mapping[Predicate, str]) -> Literal:
+    match literal:
+        case Term():
+            return Term(names.get(literal.key, literal.name), *literal.args)
+        case Not() | Aggregate():
+            return replace(literal, body=renamed(literal.body, names))
+        case Or(branches):
+            return Or(tuple(renamed(branch, names) for branch in branches))
+        case Distance(edge, target) | Closer(edge, target):
+            edges, targets = (names.get(key, key[0]) for key in graph_predicates(literal))
+            return replace(literal, edge=Term(edges, *edge.args), target=Term(targets, *target.args))
+    return literal

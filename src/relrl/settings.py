@@ -1,0 +1,35 @@
+"""Settings from values or from their text, with errors that say what to write."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+import msgspec
+
+from relrl.errors import InputError, Location, did_you_mean
+
+_Settings = TypeVar("_Settings")
+
+
+def configured(
+    kind: type[_Settings], values: Mapping[str, Any], owner: str, where: Location | None = None
+) -> _Settings:
+    """A struct of settings. `owner` is what messages call it, such as "the learner 'rules'"."""
+    known: tuple[str, ...] = kind.__struct_fields__  # type: ignore[attr-defined]
+    hints = get_type_hints(kind)
+    for key, value in values.items():
+        if key not in known:
+            cause = f"'{key}' is not a setting of {owner}.{did_you_mean(key, known)} Known: {', '.join(known)}."
+            raise InputError(cause, where)
+        if get_origin(hints[key]) is Literal and value not in (choices := get_args(hints[key])):
+            raise InputError(f"bad setting for {owner}: {key} is one of {', '.join(choices)}, not {value!r}.", where)
+    try:
+        return msgspec.convert(dict(values), kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"bad setting for {owner}: {str(error).replace('$.', '')}.", where) from None
+
+
+def require_positive(amounts: Mapping[str, float | None]) -> None:
+    """Refuse limits and counts that are given and not above 0. A key is like "the time limit"."""
+    for name, amount in amounts.items():
+        if amount is not None and not amount > 0:
+            raise InputError(f"{name} must be more than 0, not {amount}.")
