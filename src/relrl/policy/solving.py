@@ -15,9 +15,8 @@ from relrl.policy.compatibility import require_compatible
 from relrl.policy.diagnosis import Diagnosis
 from relrl.policy.player import Player, Status
 from relrl.policy.policy import Policy
-from relrl.worlds.model import Model, step_limit
+from relrl.worlds.model import Model, Source, step_limit
 from relrl.worlds.pddl import format_plan
-from relrl.worlds.sources import Source, sources
 
 # Loops are detected, so this only has to stop a policy that wanders.
 _MAX_STEPS = 1_000_000
@@ -74,7 +73,7 @@ def solve(
         raise InputError(f"the number of problems must be at least 1, not {first}.")
     if policy:
         require_compatible(policy, world.domain)
-    problems = sources(world, seed)
+    problems = world.sources(seed)
     files = [None] * len(problems) if plans is None else _plan_files(Path(plans), [source.path for source in problems])
     jobs = list(zip(problems, files, strict=True))[:first]
     solver = _Solver(

@@ -1,18 +1,19 @@
 """A domain compiled for the engine, and its problems loaded into databases."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from relrl.kernels import Words
 from relrl.logic.engine import Database, Program, Query, Symbols
 from relrl.logic.signature import Signature
-from relrl.logic.terms import Body, Rule, Term, variables
+from relrl.logic.terms import Body, Rule, Term, Var, variables
 from relrl.worlds import transitions
 from relrl.worlds.goals import companion_rules, goal_facts, goal_test
-from relrl.worlds.model import Domain, Effect, Problem, Schema
+from relrl.worlds.model import Domain, Draw, Effect, Problem, Schema
 
-ACTION = "action"
+ACTION, _DRAW = "action", "draw"
 
 
 class Encoded(NamedTuple):
@@ -73,7 +74,7 @@ class Dynamics:
     def _schema(self, schema: Schema) -> int:
         rule = schema.rule
         precondition = self.program.compile([rule], distinct=True, space=ACTION)
-        record = self.program.emit(0, precondition.address, 0)
+        record = self.program.emit(0, precondition.address, 0, 0)
         for effect in schema.effects:
             self.program.prepend(record + transitions.EFFECTS, self._effect(schema, effect))
         return record
@@ -82,17 +83,28 @@ class Dynamics:
         program, parameters = self.program, schema.action.args
         # A cost is due once for each binding of the condition, even one that changes nothing.
         counted = [literal for literal in effect.condition if isinstance(literal, Term)] if effect.cost else []
-        head = variables(parameters, effect.adds, effect.deletes, effect.cost, *counted)
+        ranges = [(draw.name, draw.low, draw.high) for draw in effect.draws]
+        needed = variables(parameters, effect.adds, effect.deletes, effect.cost, *counted, *ranges)
+        head = [variable for variable in needed if all(variable != draw.value for draw in effect.draws)]
         rule = Rule(Term(schema.action.name, *head), effect.condition, schema.where)
         condition = program.compile([rule], given=len(parameters), distinct=bool(effect.cost))
         registers = dict(zip(head, condition.head, strict=True))
-        record = program.emit(0, condition.address, program.register(effect.cost, registers), 0)
+        record = program.emit(0, condition.address, program.register(effect.cost, registers), 0, 0)
+        for draw in reversed(effect.draws):
+            program.prepend(record + transitions.DRAWS, self._draw(draw, registers))
         for truth, atoms in enumerate((effect.deletes, effect.adds)):
             for atom in atoms:
                 arguments = [program.register(argument, registers) for argument in atom.args]
                 change = program.emit(0, truth)
                 program.pattern(program.symbols.tag(*atom.key), arguments)
                 program.prepend(record + transitions.CHANGES, change)
+        return record
+
+    def _draw(self, draw: Draw, registers: dict[Var, int]) -> int:
+        register = partial(self.program.register, registers=registers)
+        arguments = list(map(register, draw.name.args))
+        record = self.program.emit(0, register(draw.low), register(draw.high), register(draw.value or Var("#unused")))
+        self.program.pattern(self.program.symbols.tag(*draw.name.key, _DRAW), arguments)
         return record
 
 

@@ -1,15 +1,37 @@
 """Models: action schemas, and problems to use them on."""
 
 import itertools
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from relrl.errors import InputError, Location
 from relrl.logic.signature import Signature
-from relrl.logic.terms import Body, Predicate, Rule, Term, Var
+from relrl.logic.terms import Body, Or, Predicate, Rule, Term, Var
+
+NO_GOAL: Body = (Or(()),)
+"""The query that never holds, for a problem that is about rewards alone."""
+
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A random number, uniform from 0 to 1, and the range `low <= number < high` in which an effect happens.
+
+    Each action draws one number for each ground `name`. So effects that share a name can be alternatives, and a name
+    with a variable makes an independent draw for each of its values. The effect's condition binds any variable here,
+    other than `value`, which is given the number itself for the effect's changes or cost.
+    """
+
+    name: Term
+    low: float | Var = 0
+    high: float | Var = 1
+    value: Var | None = None
 
 
 @dataclass(frozen=True)
@@ -17,13 +39,31 @@ class Effect:
     """Changes made for each solution of `condition` in the state before the action.
 
     Variables that are not the action's parameters are thereby quantified. Of all an action's effects, the deletes
-    apply before the adds.
+    apply before the adds. A reward is a negative cost. With `draws`, it happens only if each falls in its range.
     """
 
     adds: tuple[Term, ...] = ()
     deletes: tuple[Term, ...] = ()
     condition: Body = ()
     cost: float | Var = 0
+    draws: tuple[Draw, ...] = ()
+
+
+def one_of(name: Term, *alternatives: tuple[float, Iterable[Effect]]) -> tuple[Effect, ...]:
+    """The effects of at most one alternative, each with its probability. They may come from `one_of` in turn."""
+    probabilities = [probability for probability, _ in alternatives]
+    if not all(probability >= 0 for probability in probabilities):
+        raise InputError("a probability must be from 0 to 1.")
+    if (total := math.fsum(probabilities)) > 1 + _ROUNDING:
+        raise InputError(f"the probabilities add up to {total:.10g}, which is more than 1.")
+    # Thirds must leave no room for an outcome in which nothing happens.
+    ends = [1 if end > 1 - _ROUNDING else end for end in itertools.accumulate(probabilities, initial=0)]
+    return tuple(
+        effect if (low, high) == (0, 1) else replace(effect, draws=(Draw(name, low, high), *effect.draws))
+        for (low, high), (_, effects) in zip(itertools.pairwise(ends), alternatives, strict=True)
+        for effect in effects
+        if low < high
+    )
 
 
 @dataclass(frozen=True)
@@ -59,12 +99,22 @@ class Domain:
         changed = {atom.key for effect in effects for atom in (*effect.adds, *effect.deletes)}
         return tuple(key for key in self.signature.keys if key in changed)
 
+    @cached_property
+    def draws(self) -> tuple[Draw, ...]:
+        return tuple(draw for schema in self.schemas for effect in schema.effects for draw in effect.draws)
+
+    @property
+    def has_chance(self) -> bool:
+        """Whether an action can have more than one outcome."""
+        return bool(self.draws)
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """A start state and a goal. Problems compare by identity.
 
     The goal is a query. Its ground literals are also shown to policies, as `goal_p` and `goal_not_p` facts.
+    An episode's return is the sum of its rewards, the one for step t (from 0) times `discount ** t`.
     """
 
     name: str
@@ -75,13 +125,29 @@ class Problem:
     numbers: tuple[Term, ...] = ()
     """Values of the functions that costs read, each as a fact with the value last."""
     path: Path | None = None
+    horizon: int | None = None
+    """The number of steps after which an episode is over."""
+    discount: float = 1
+    goal_reward: float = 0
+    """Added to the reward of the step that reaches the goal."""
+
+    @property
+    def has_goal(self) -> bool:
+        return self.goal != NO_GOAL
+
+
+class Source(NamedTuple):
+    """A problem that may not have been read yet. One without a file has its name for a path."""
+
+    path: Path
+    read: Callable[[], Problem]
 
 
 def step_limit(problem: Problem, max_steps: int | None) -> int:
-    """The most steps that an episode may take: `max_steps`, or by default far more than a sensible plan needs."""
+    """The most steps that an episode may take: `max_steps`, its horizon, or far more than a sensible plan needs."""
     if max_steps is not None and max_steps < 1:
         raise InputError(f"the step limit must be at least 1, not {max_steps}.")
-    return max_steps or 1000 + 100 * len(problem.objects)
+    return max_steps or problem.horizon or 1000 + 100 * len(problem.objects)
 
 
 class Model(ABC):
@@ -93,6 +159,10 @@ class Model(ABC):
     def problems(self, seed: int = 0) -> Sequence[Problem]:
         """The problems to learn from: all there are, or a sample if they are generated."""
 
+    def sources(self, seed: int = 0) -> list[Source]:
+        """The same problems, to be read one at a time: together, large ones need not fit in memory."""
+        return [Source(problem.path or Path(problem.name), partial(_given, problem)) for problem in self.problems(seed)]
+
     def episodes(self, seed: int = 0) -> Iterator[Problem]:
         """The problem of each episode, without end."""
         return itertools.cycle(self.problems(seed))
@@ -102,6 +172,15 @@ class Model(ABC):
         """How many episodes make an evaluation."""
         return len(self.problems())
 
+    @property
+    def backgrounds(self) -> Mapping[str, tuple[Rule, ...]]:
+        """Sets of background rules that come with the world, by name."""
+        return {}
+
     def optimum(self, problem: Problem) -> int | None:
         """The fewest steps that solve one of this model's problems, if the model can tell. For scoring only."""
         return None
+
+
+def _given(problem: Problem) -> Problem:
+    return problem

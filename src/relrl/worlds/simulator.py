@@ -1,6 +1,7 @@
 """A model as a black-box world."""
 
 import math
+import random
 from typing import Any
 
 from relrl.logic.signature import Signature
@@ -18,7 +19,7 @@ class Simulator:
         self._model, self._max_steps = model, max_steps
         self._dynamics = Dynamics(model.domain)
         self.reset(seed=0)
-        self._episodes = model.episodes(0)
+        self._episodes, self._seeds = model.episodes(0), random.Random(0)
 
     @property
     def signature(self) -> Signature:
@@ -27,9 +28,10 @@ class Simulator:
     def reset(self, seed: int | None = None) -> Start:
         """Begin the next episode. A seed starts the sequence of episodes anew."""
         if seed is not None:
-            self._episodes = self._model.episodes(seed)
+            self._episodes, self._seeds = self._model.episodes(seed), random.Random(seed)
         self.problem = problem = next(self._episodes)
         self._goal, self._state = self._dynamics.goal(problem), self._dynamics.start(problem)
+        self._state.seed(self._seeds.getrandbits(31))
         self._facts = frozenset([*problem.facts, *problem.numbers, *type_facts(self.signature, problem)])
         self._steps_left = step_limit(problem, self._max_steps)
         return Start(self._facts, problem.goal)
@@ -51,4 +53,6 @@ class Simulator:
         self._facts = self._facts.symmetric_difference(state.terms(state.read_atoms(transitions.due_changes)))
         self._steps_left -= 1
         solved = self.solved
-        return Step(self._facts, 0.0 - cost, solved, not solved and self._steps_left <= 0)
+        return Step(
+            self._facts, solved * self.problem.goal_reward - cost + 0.0, solved, not solved and self._steps_left <= 0
+        )

@@ -8,17 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relrl.kernels import Flags, Indices, Words, inline, inner, kernel
+from relrl.kernels import Flags, Indices, Reals, Words, inline, inner, kernel
 from relrl.logic.engine import Database, TooMuchWorkError
 from relrl.logic.engine import layout as at
+from relrl.logic.engine.arithmetic import to_number
 from relrl.logic.engine.calls import put, put_facts
 from relrl.logic.engine.derive import refresh
 from relrl.logic.engine.machine import advance, begin
 from relrl.logic.engine.store import begin_changes, commit_changes, intern, mix, next_atom, short_key, stage, tick
 from relrl.logic.terms import Predicate
+from relrl.worlds.chance import CUTS, PROBABILITY, SIDES, first_outcome, next_outcome
 from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.model import Problem
-from relrl.worlds.transitions import PRECONDITION, holds, stage_effects
+from relrl.worlds.transitions import PRECONDITION, holds, stage_outcome
 
 UNSOLVABLE = 2**30
 
@@ -26,6 +28,8 @@ UNSOLVABLE = 2**30
 _EDGES_PER_STATE = 24
 _FACTS_PER_STATE = 128
 _STEPS_PER_STATE = 1000
+_OUTCOMES_PER_ACTION = 4
+_MOST_CUTS = 4096
 
 
 class States(NamedTuple):
@@ -36,11 +40,17 @@ class States(NamedTuple):
 
 
 class Edges(NamedTuple):
-    """Transitions, ordered by source. An action is an atom's address."""
+    """Transitions, ordered by source. An action is an atom's address.
+
+    There is one for each outcome of an action, and those of one action are adjacent. Two may have the same target.
+    """
 
     source: Indices
     target: Indices
     action: Indices
+    probability: Reals
+    cost: Reals
+    """Minus the reward, without the problem's `goal_reward`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +73,7 @@ class StateSpace:
 
     @cached_property
     def distances(self) -> Indices:
-        """The fewest steps from each state to a goal, or `UNSOLVABLE`."""
+        """The fewest steps from each state to a goal, with the best of luck, or `UNSOLVABLE`."""
         distances = np.where(self.is_goal, 0, UNSOLVABLE).astype(np.int32)
         source, target, steps = self.edges.source, self.edges.target, 0
         while len(nearest := source[(distances[target] == steps) & (distances[source] == UNSOLVABLE)]):
@@ -93,12 +103,13 @@ class StateSpace:
 def explore(dynamics: Dynamics, problem: Problem, limit: int, *, past_goals: bool = False) -> StateSpace | None:
     """A problem's state space. Goal states have edges only if `past_goals`.
 
-    It is None if there are over `limit` states, or far more edges, facts or work than so many states usually have.
+    It is None if there are over `limit` states, or far more edges, facts or work than so many states usually have,
+    or if an effect uses the very number that it draws, and so has outcomes without end.
     """
-    if limit < 1:
+    if limit < 1 or any(draw.value for draw in dynamics.domain.draws):
         return None
     database = dynamics.start(problem, room=limit)
-    database.allow(_STEPS_PER_STATE * max(limit, 1000))
+    database.allow(_STEPS_PER_STATE * max(limit, 1000) * _branching(dynamics))
     try:
         return _explored(dynamics, problem, database, limit, past_goals)
     except TooMuchWorkError:
@@ -107,20 +118,25 @@ def explore(dynamics: Dynamics, problem: Problem, limit: int, *, past_goals: boo
         database.allow(math.inf)
 
 
+def _branching(dynamics: Dynamics) -> int:
+    return _OUTCOMES_PER_ACTION if dynamics.domain.has_chance else 1
+
+
 def _explored(
     dynamics: Dynamics, problem: Problem, database: Database, limit: int, past_goals: bool
 ) -> StateSpace | None:
     first = database.true_atoms(dynamics.domain.fluents)
     states = States(np.zeros(limit + 2, np.int32), np.empty(len(first) + _FACTS_PER_STATE * limit, np.int32))
     states.atoms[: len(first)], states.start[1] = first, len(first)
-    edges = Edges(*np.empty((3, _EDGES_PER_STATE * limit), np.int32))
+    room = _EDGES_PER_STATE * limit * _branching(dynamics)
+    edges = Edges(*np.empty((3, room), np.int32), *np.empty((2, room)))
     is_goal = np.zeros(limit, np.bool_)
-    world = _World(dynamics.schemas, dynamics.goal(problem).address, past_goals)
+    world = _World(dynamics.schemas, dynamics.goal(problem).address, past_goals, np.empty(SIDES + _MOST_CUTS, np.int64))
     size, edge_count = database.run(_explore, world, dynamics.fluents, states, edges, is_goal)
     if size < 0:
         return None
     states = States(states.start[: size + 1].copy(), states.atoms[: states.start[size]].copy())
-    edges = Edges(*(column[:edge_count].copy() for column in edges))
+    edges = Edges._make(column[:edge_count].copy() for column in edges)
     return StateSpace(problem, dynamics, database, states, edges, is_goal[:size].copy())
 
 
@@ -128,6 +144,7 @@ class _World(NamedTuple):
     schemas: int
     goal: int
     past_goals: bool
+    path: Words
 
 
 @inner
@@ -154,7 +171,8 @@ def _explore(
     assume(code, heap, fluents, states, 0)
     stamp = tick(heap)
     _number(heap, heap[at.FINGERPRINT], stamp, 0)
-    state, size, edge = 0, 1, 0
+    state, size, edge, path = 0, 1, 0, world.path
+    first_outcome(path)
     while state < size:
         assume(code, heap, fluents, states, state)
         is_goal[state] = holds(code, heap, world.goal, 0)
@@ -164,15 +182,19 @@ def _explore(
             begin(code, heap, query, 0)
             while advance(code, heap, query, False):
                 action = intern(heap, code, query + at.PATTERN)
-                stage_effects(code, heap, schema, action)
-                target = _number(heap, _staged_fingerprint(heap), stamp, size)
-                if target == size:
-                    size += 1
-                    _add_successor(heap, states, state, target)
-                if size > len(is_goal) or edge == len(edges.source) or states.start[size] > len(states.atoms):
-                    return -1, -1
-                edges.source[edge], edges.target[edge], edges.action[edge] = state, target, action
-                edge += 1
+                more = True
+                while more:
+                    cost = stage_outcome(code, heap, schema, action, path)
+                    target = _number(heap, _staged_fingerprint(heap), stamp, size)
+                    if target == size:
+                        size += 1
+                        _add_successor(heap, states, state, target)
+                    full = size > len(is_goal) or edge == len(edges.source) or states.start[size] > len(states.atoms)
+                    if full or SIDES + path[CUTS] > len(path):
+                        return -1, -1
+                    edges.source[edge], edges.target[edge], edges.action[edge] = state, target, action
+                    edges.probability[edge], edges.cost[edge] = to_number(path[PROBABILITY]), cost
+                    edge, more = edge + 1, next_outcome(path)
             schema = code[schema + at.SIBLING]
         state += 1
     return size, edge

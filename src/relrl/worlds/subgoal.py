@@ -1,14 +1,15 @@
 """A model with another goal in place of its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from relrl.errors import InputError, Location, did_you_mean
 from relrl.logic.reader import parse_query
 from relrl.logic.strata import Definitions
 from relrl.logic.terms import Body, Rule, Term
-from relrl.worlds.model import Model, Problem
+from relrl.worlds.model import Model, Problem, Source
 from relrl.worlds.names import atoms_in, names_in, require_predicates, state_predicates
 
 _WHERE = Location("<goal>")
@@ -37,12 +38,19 @@ class Subgoal(Model):
     def problems(self, seed: int = 0) -> Sequence[Problem]:
         return [self.pose(problem) for problem in self.model.problems(seed)]
 
+    def sources(self, seed: int = 0) -> list[Source]:
+        return [Source(path, partial(self._read, read)) for path, read in self.model.sources(seed)]
+
     def episodes(self, seed: int = 0) -> Iterator[Problem]:
         return map(self.pose, self.model.episodes(seed))
 
     @property
     def default_episodes(self) -> int:
         return self.model.default_episodes
+
+    @property
+    def backgrounds(self) -> Mapping[str, tuple[Rule, ...]]:
+        return self.model.backgrounds
 
     def pose(self, problem: Problem) -> Problem:
         """One of the other model's problems, with this goal."""
@@ -54,6 +62,9 @@ class Subgoal(Model):
             self._check_types(problem)
             self._posed[problem] = replace(problem, goal=self._goal)
         return self._posed[problem]
+
+    def _read(self, read: Callable[[], Problem]) -> Problem:
+        return self.pose(read())
 
     def _check_types(self, problem: Problem) -> None:
         signature = self.domain.signature

@@ -2,6 +2,7 @@
 
 A schema is a code record with its precondition and a list of effects. An effect has a query, whose head starts with
 the action's parameters, and a list of changes to make for each solution. An action is an atom in the heap.
+An effect with draws is made only if they all come out its way: see `chance.py`.
 """
 
 import math
@@ -13,9 +14,10 @@ from relrl.logic.engine.calls import put
 from relrl.logic.engine.derive import refresh
 from relrl.logic.engine.machine import advance, begin, fill
 from relrl.logic.engine.store import begin_changes, commit_changes, intern, stage
+from relrl.worlds.chance import happens
 
-PRECONDITION, EFFECTS = 1, 2
-CONDITION, COST, CHANGES = 1, 2, 3
+PRECONDITION, EFFECTS, DRAWN = 1, 2, 3
+CONDITION, COST, CHANGES, DRAWS = 1, 2, 3, 4
 TRUTH, CHANGE_PATTERN = 1, 2
 
 
@@ -27,21 +29,31 @@ def schema_of(code: Words, heap: Words, schema: int, action: int) -> int:
     return schema
 
 
-@inner
+@inline
 def stage_effects(code: Words, heap: Words, schema: int, action: int) -> float:
-    """Stage the changes of a legal action, and return its cost."""
+    """Stage the changes of a legal action, and return its cost. Any draws follow the database's seed."""
+    return stage_outcome(code, heap, schema, action, heap[:0])
+
+
+@inner
+def stage_outcome(code: Words, heap: Words, schema: int, action: int, path: Words) -> float:
+    """As `stage_effects`, for the outcome that a path leads to, or for a random one if the path is empty."""
     begin_changes(heap)
-    cost = 0.0
+    cost, code[schema + DRAWN] = 0.0, 0
     effect = code[schema + EFFECTS]
     while effect:
         begin(code, heap, code[effect + CONDITION], action)
         while advance(code, heap, code[effect + CONDITION], False):
+            if code[effect + DRAWS] and not happens(code, heap, code[effect + DRAWS], schema + DRAWN, path):
+                continue
             cost += to_number(code[code[effect + COST]])
             change = code[effect + CHANGES]
             while change:
                 stage(heap, intern(heap, code, fill(code, change + CHANGE_PATTERN)), code[change + TRUTH])
                 change = code[change + at.SIBLING]
         effect = code[effect + at.SIBLING]
+    # Only now, so that a kernel which is run again in a larger heap draws the same numbers.
+    heap[at.RANDOM] += code[schema + DRAWN]
     return cost
 
 

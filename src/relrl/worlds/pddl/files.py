@@ -4,13 +4,13 @@ import os
 import re
 import stat
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from relrl.errors import InputError, Location
 from relrl.files import PathLike
 from relrl.logic.terms import Term
-from relrl.worlds.model import Domain, Model, Problem
+from relrl.worlds.model import Domain, Model, Problem, Source
 from relrl.worlds.pddl.domain import read_domain
 from relrl.worlds.pddl.problem import read_problem
 from relrl.worlds.pddl.syntax import is_domain
@@ -24,6 +24,9 @@ class PddlModel(Model):
 
     def problems(self, seed: int = 0) -> Sequence[Problem]:
         return self._problems
+
+    def sources(self, seed: int = 0) -> list[Source]:
+        return [Source(path, partial(read_problem, path, self.domain)) for path in self.paths]
 
     @cached_property
     def _problems(self) -> tuple[Problem, ...]:
