@@ -23,8 +23,12 @@ if TYPE_CHECKING:
     from relrl.induction.file import load_tree as load_tree
     from relrl.induction.tree import Tree as Tree
     from relrl.learners.learner import Evidence as Evidence
+    from relrl.learners.learner import Learner as Learner
+    from relrl.learners.learner import Progress as Progress
+    from relrl.learners.learner import Task as Task
     from relrl.learners.learner import Training as Training
     from relrl.learners.training import train as train
+    from relrl.logic.signature import Signature as Signature
     from relrl.logic.terms import Term as Term
     from relrl.policy.agent import Agent as Agent
     from relrl.policy.agent import NoAction as NoAction
@@ -34,9 +38,11 @@ if TYPE_CHECKING:
     from relrl.policy.policy import Policy as Policy
     from relrl.policy.solving import Outcome as Outcome
     from relrl.policy.solving import solve as solve
+    from relrl.policy.subroutines import subroutine as subroutine
     from relrl.worlds.blocks import blocks as blocks
     from relrl.worlds.checking import Report as Report
     from relrl.worlds.checking import check as check
+    from relrl.worlds.declaring import declare as declare
     from relrl.worlds.model import Model as Model
     from relrl.worlds.pddl import pddl as pddl
     from relrl.worlds.simulator import Simulator as Simulator
@@ -54,12 +60,16 @@ _MODULES = {
     "IllegalActionError": "worlds.world",
     "Induction": "induction.experiment",
     "InputError": "errors",
+    "Learner": "learners.learner",
     "Model": "worlds.model",
     "NoAction": "policy.agent",
     "Outcome": "policy.solving",
     "Policy": "policy.policy",
+    "Progress": "learners.learner",
     "Report": "worlds.checking",
+    "Signature": "logic.signature",
     "Simulator": "worlds.simulator",
+    "Task": "learners.learner",
     "Term": "logic.terms",
     "Training": "learners.learner",
     "Tree": "induction.tree",
@@ -68,6 +78,7 @@ _MODULES = {
     "World": "worlds.world",
     "blocks": "worlds.blocks",
     "check": "worlds.checking",
+    "declare": "worlds.declaring",
     "evaluate": "policy.evaluation",
     "induce": "induction.experiment",
     "load": "policy.file",
@@ -75,6 +86,7 @@ _MODULES = {
     "pddl": "worlds.pddl",
     "read_dataset": "induction.experiment",
     "solve": "policy.solving",
+    "subroutine": "policy.subroutines",
     "train": "learners.training",
     "with_goal": "worlds.subgoal",
 }

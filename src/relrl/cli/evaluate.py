@@ -56,7 +56,8 @@ def _rows(result: "relrl.Evaluation") -> dict[str, str | None]:
     interval = result.mean_return_interval
     spread = f" (95% interval {interval[0]:,.2f} to {interval[1]:,.2f})" if interval else ""
     return {
-        "solved": f"{result.solved:,} of {result.episodes:,}",
+        "solved": f"{result.solved:,} of {result.episodes:,}" if result.has_goal else None,
+        "episodes": None if result.has_goal else f"{result.episodes:,}",
         "failures": ", ".join(f"{count:,} {status}" for status, count in result.failures.items()) or None,
         "optimal": None if result.optimal is None else f"{result.optimal:,} of {result.episodes:,}",
         "mean steps": None if result.mean_steps is None else f"{result.mean_steps:,.2f}",

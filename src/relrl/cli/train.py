@@ -39,9 +39,7 @@ def train(
     ] = None,
     background: Annotated[
         str | None,
-        Parameter(
-            help="A file of rules for the policy to use, or the name of built-in ones.", metavar="FILE_OR_NAME"
-        ),
+        Parameter(help="A file of rules for the policy to use, or the name of built-in ones.", metavar="FILE_OR_NAME"),
     ] = None,
     language: Annotated[
         Path | None, Parameter(help="A file of mode declarations, or of tile features.", metavar="FILE")

@@ -3,18 +3,23 @@
 import random
 import typing
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
+from relrl.errors import InputError
 from relrl.logic.engine import Database, Program, Query
 from relrl.logic.engine.store import grown
 from relrl.logic.terms import Body, Rule, Term
 from relrl.policy import acting
+from relrl.policy.choosing import Chooser, Frame, compile_rules, definitions
 from relrl.policy.diagnosis import some_of, unachieved
-from relrl.policy.observations import Fact, Goal, Observations, read_goal
-from relrl.policy.player import compile_rules, with_preconditions
 from relrl.policy.policy import Policy
+from relrl.worlds.facts import Fact, Goal, hashable, read_action
 from relrl.worlds.goals import companion_rules, goal_test
+from relrl.worlds.legality import legal_fact, legality
+from relrl.worlds.observations import REMEMBERED, Observations
 
 Reason = typing.Literal["goal holds", "no legal action", "no rule fires"]
 
@@ -33,11 +38,14 @@ class NoAction(Exception):  # noqa: N818 (like StopIteration, it need not be an 
         return f"{'the goal already holds' if self.reason == 'goal holds' else self.reason}.{self.details}"
 
 
-class _Episode(typing.NamedTuple):
-    observations: Observations
+@dataclass
+class _Episode:
     state: Database
-    goal: Body
     goal_test: Query
+    legal: set[Term] = field(default_factory=set)
+    """The engine's facts for the legal actions last given."""
+    calls: list[Frame] = field(default_factory=list)
+    steps: int = 0
 
 
 class Agent:
@@ -47,8 +55,11 @@ class Agent:
         self.policy = policy
         self._random = random.Random(seed)
         self._ties = acting.FIRST_MATCH if seed is None else acting.RANDOM_MATCH
-        self._program = Program([*policy.axioms, *companion_rules(policy.signature), *policy.background])
-        self._rules = compile_rules(self._program, with_preconditions(policy.rules, policy.preconditions))
+        self._program = Program([*policy.axioms, *companion_rules(policy.signature), *definitions(policy)])
+        self._observations = Observations(policy.signature, policy.axioms, policy.background)
+        self._legal_fact = lru_cache(REMEMBERED)(lambda action: legal_fact(read_action(action, policy.signature)))
+        self._among_given = Chooser(self._program, policy, legality(policy.signature))
+        self._by_preconditions = Chooser(self._program, policy, policy.preconditions) if policy.preconditions else None
         self._legal = compile_rules(self._program, list(policy.preconditions))
         self._goal_tests: dict[Body, Query] = {}
         self._episode: _Episode | None = None
@@ -59,27 +70,50 @@ class Agent:
 
         `objects` gives the types of objects. It is needed only for what the facts and the goal do not imply.
         """
-        self._episode = None
-        body = read_goal(self.policy, goal)
-        observations = Observations(self.policy, body, objects or {})
-        observations.observe(facts)
-        test = self._compile_goal(body)
-        state = Database(self._program, self._program.symbols.encode(observations.facts), room=_ROOM)
+        self._episode, seen = None, self._observations
+        seen.begin(facts, goal, objects)
+        test = self._compile_goal(seen.goal)
+        state = Database(self._program, self._program.symbols.encode(seen.ordered(seen.facts)), room=_ROOM)
         state.seed(self._random.getrandbits(31))
         state.holds(test)  # Derives all that follows from the facts, so that the first `act` need not.
-        self._episode = _Episode(observations, state, body, test)
+        self._episode = _Episode(state, test)
 
-    def act(self, facts: Iterable[Fact]) -> Term:
-        """The action for a state, given whole. It need not be the state that the last action should have led to."""
+    def act(self, facts: Iterable[Fact], legal: Iterable[Fact] | None = None) -> Term:
+        """The action for a state, given whole. It need not be the state that the last action should have led to.
+
+        With `legal`, the action is one of those, and the policy's preconditions are not consulted.
+        """
         if self._episode is None:
             raise RuntimeError("call reset(facts, goal) before act(facts).")
-        observations, state, goal, test = self._episode
-        state.update(*observations.observe(facts))
-        if goal and state.holds(test):
+        episode, state = self._episode, self._episode.state
+        chooser = self._unaided() if legal is None else self._among_given
+        self._observe(episode, facts, () if legal is None else legal)
+        if self._observations.goal and state.holds(episode.goal_test):
             raise NoAction("goal holds")
-        if action := state.run(acting.choose, self._rules, self._ties):
+        if action := chooser.choose(state, episode.calls, episode.steps, self._ties):
+            episode.steps += 1
             return state.terms(np.array([action], np.int32))[0]
-        raise self._no_action(self._episode)
+        raise self._no_action(state, self._may_act(state) if legal is None else bool(episode.legal))
+
+    def _unaided(self) -> Chooser:
+        """The policy for when it is not told the legal actions. An action without a precondition counts as legal."""
+        if self._by_preconditions is None:
+            try:
+                self._by_preconditions = Chooser(self._program, self.policy, ())
+            except InputError as error:
+                cause = "the policy does not know when actions are legal. Call act(facts, legal=...)."
+                raise InputError(cause, error.where) from None
+        return self._by_preconditions
+
+    def _observe(self, episode: _Episode, facts: Iterable[Fact], legal: Iterable[Fact]) -> None:
+        seen, before, now = self._observations, episode.legal, set(map(self._legal_fact, hashable(legal, "action")))
+        gained, lost = map(seen.ordered, seen.observe(facts))
+        if now != before:
+            gained += sorted(now - before, key=seen.rank)
+            lost += sorted(before - now, key=seen.rank)
+            episode.legal = now
+        if gained or lost:
+            episode.state.update(gained, lost)
 
     def _compile_goal(self, goal: Body) -> Query:
         test = goal_test(self.policy.signature, goal)
@@ -87,17 +121,18 @@ class Agent:
             self._goal_tests[test] = self._program.compile([Rule(Term("goal"), test)])
         return self._goal_tests[test]
 
-    def _no_action(self, episode: _Episode) -> NoAction:
-        signature, state = self.policy.signature, episode.state
-        details = unachieved(signature, episode.goal, state) or " No goal was given to reset()."
-        if untyped := episode.observations.untyped():
+    def _may_act(self, state: Database) -> bool:
+        all_known = len(self._legal) == len(self.policy.signature.actions)
+        return not all_known or bool(state.run(acting.choose, self._legal, acting.FIRST_MATCH))
+
+    def _no_action(self, state: Database, may_act: bool) -> NoAction:
+        seen = self._observations
+        details = unachieved(self.policy.signature, seen.goal, state) or " No goal was given to reset()."
+        if untyped := seen.untyped():
             details += f" The exact type of {some_of(untyped)} is unknown: give it in reset(objects=...)."
-        elif unseen := episode.observations.empty_types():
+        elif unseen := seen.empty_types():
             details += f" No object of type {some_of(unseen)} is known: give any in reset(objects=...)."
-        all_known = len(self._legal) == len(signature.actions)
-        if all_known and not state.run(acting.choose, self._legal, acting.FIRST_MATCH):
-            return NoAction("no legal action", details)
-        return NoAction("no rule fires", details)
+        return NoAction("no rule fires" if may_act else "no legal action", details)
 
 
 def _load_kernels() -> None:

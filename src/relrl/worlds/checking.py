@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.model import Domain, Model, Problem
-from relrl.worlds.sources import sources
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Report:
 
 def check(world: Model, *, seed: int = 0, progress: Callable[[int, int], None] | None = None) -> Report:
     """Read every problem, and raise `InputError` at the first that is bad. `progress` gets how many of how many."""
-    first, *others = sources(world, seed)
+    first, *others = world.sources(seed)
     problem, total = first.read(), 1 + len(others)
     counts = len(problem.objects), len(problem.facts), _count_legal_actions(world.domain, problem)
     for done, source in enumerate(others, start=2):

@@ -15,7 +15,7 @@ class Start(NamedTuple):
 
 
 class Step(NamedTuple):
-    """What an action led to. As in Gymnasium, reaching the goal terminates an episode and a step limit truncates it."""
+    """What an action led to. As in Gymnasium, a goal or a dead end terminates an episode, and a limit truncates it."""
 
     facts: frozenset[Term]
     reward: float
@@ -33,11 +33,18 @@ class World(Protocol):
     @property
     def signature(self) -> Signature: ...
 
+    @property
+    def solved(self) -> bool | None:
+        """Whether the goal is reached, which tells success from another end. None in a world that has only rewards."""
+        ...
+
     def reset(self, seed: int | None = None) -> Start:
         """Begin the next episode. A seed starts the sequence of episodes anew."""
         ...
 
-    def legal_actions(self) -> Sequence[Term]: ...
+    def legal_actions(self) -> Sequence[Term]:
+        """The actions that may be taken now, in a repeatable order. With none, the episode is over."""
+        ...
 
     def step(self, action: Term) -> Step:
         """Take a legal action, or raise `IllegalActionError`."""

@@ -1,0 +1,37 @@
+"""Errors in a user's code, placed at its file and line."""
+
+import inspect
+import sysconfig
+import traceback
+from pathlib import Path
+
+from relrl.errors import InputError, Location
+
+_LIBRARIES = (Path(__file__).parents[1], *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")))
+
+
+def blamed(error: BaseException, culprit: object = None) -> InputError:
+    """The error as bad input, at the last line outside any library that it passed through, or else at `culprit`."""
+    if isinstance(error, InputError) and error.where and not error.where.file.startswith("<"):
+        return error
+    if isinstance(error, SyntaxError) and error.filename:
+        return InputError(f"SyntaxError: {error.msg}.", _location(error.filename, error.lineno or 0, error.offset or 0))
+    lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    own = [_location(file, line) for file, line in lines if not _is_library(file)]
+    cause = error.cause if isinstance(error, InputError) else "".join(traceback.format_exception_only(error)).strip()
+    return InputError(cause, own[-1] if own else place_of(culprit))
+
+
+def place_of(function: object) -> Location | None:
+    """Where a user's function or method is defined."""
+    code = getattr(inspect.unwrap(function), "__code__", None) if callable(function) else None
+    return _location(code.co_filename, code.co_firstlineno) if code and not _is_library(code.co_filename) else None
+
+
+def _is_library(file: str) -> bool:
+    return file.startswith("<frozen") or any(Path(file).is_relative_to(folder) for folder in _LIBRARIES)
+
+
+def _location(file: str, line: int, column: int = 0) -> Location:
+    path = Path(file)
+    return Location(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path), line, column)

@@ -1,0 +1,147 @@
+"""Whole states, as a caller gives them, turned into changes with the types that they imply."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from relrl.errors import InputError, did_you_mean
+from relrl.logic.signature import OBJECT, Signature
+from relrl.logic.terms import Body, Rule, Term, Var
+from relrl.worlds.facts import Fact, Goal, hashable, read_goal, read_term
+from relrl.worlds.goals import goal_facts
+from relrl.worlds.names import atoms_in, companions, state_predicates, why_unknown
+
+REMEMBERED = 2**17
+"""So many distinct facts are read only once. A world that counts can show new ones for ever."""
+
+
+class Observations:
+    """Follows the states of one episode after another. The work for a state is that of what changed."""
+
+    def __init__(self, signature: Signature, axioms: Sequence[Rule] = (), background: Sequence[Rule] = ()) -> None:
+        self._signature = signature
+        self._known = state_predicates(signature, axioms)
+        self._derived = {axiom.head.key for axiom in axioms}
+        self._not_observable = {*companions(signature), *(rule.head.key for rule in background)}
+        self._types = {
+            type_: [signature.type_predicate(ancestor) for ancestor in signature.supertypes(type_)]
+            for type_ in (OBJECT, *signature.types)
+        }
+        self._argument_types = {**signature.predicates, **{names[0]: (type_,) for type_, names in self._types.items()}}
+        self._implied = lru_cache(REMEMBERED)(self._read)
+        self._objects: dict[str, str] = {}
+        self._ranks = _Ranks()
+        self._state: frozenset[Any] = frozenset()
+        """The facts last given, in the form that they were given in."""
+        self._support: Counter[Term] = Counter()
+        """How many reasons each fact has to be true."""
+        self.goal: Body = ()
+
+    def begin(self, facts: Iterable[Fact], goal: Goal = (), objects: Mapping[str, str] | None = None) -> None:
+        """Move to the first state of an episode."""
+        signature = self._signature
+        self.goal = read_goal(goal, self._known, signature.name)
+        self._objects = {**signature.constants, **(objects or {})}
+        self._ranks = _Ranks({name: (-index, "") for index, name in enumerate(self._objects)})
+        self._state, self._support = frozenset(), Counter(self._fixed_facts())
+        self.observe(facts)
+
+    @property
+    def facts(self) -> Iterable[Term]:
+        """All that holds now: the facts given, the types, and the goal's `goal_p` facts."""
+        return self._support.keys()
+
+    def observe(self, facts: Iterable[Fact]) -> tuple[set[Term], set[Term]]:
+        """Move to a state, and return the facts gained and those lost. Bad facts change nothing."""
+        state, implied, support = frozenset(hashable(facts)), self._implied, self._support
+        gained = [each for fact in state - self._state for each in implied(fact)]
+        lost = [each for fact in self._state - state for each in implied(fact)]
+        self._state = state
+        new = {fact for fact in gained if fact not in support}
+        support.update(gained)
+        gone = set()
+        for fact in lost:
+            support[fact] -= 1
+            if not support[fact]:
+                gone.add(fact)
+                support.pop(fact)
+        if self._signature.defaults and any(fact[0] == self._types[OBJECT][0] for fact in new):
+            new.update(self._assume_defaults())
+        return new, gone
+
+    def ordered(self, facts: Iterable[Term]) -> list[Term]:
+        """Ties between matches follow the order of the facts, so it must not be that of a set."""
+        predicates, rank = self._signature.names, self._ranks.__getitem__
+        return sorted(facts, key=lambda fact: (predicates[fact[0]], *map(rank, fact[1:])))
+
+    def rank(self, term: Term) -> tuple[Any, ...]:
+        """A key that gives that order to the terms of one name, which need not be a predicate."""
+        return term[0], *map(self._ranks.__getitem__, term[1:])
+
+    def untyped(self) -> list[Any]:
+        """The objects whose type nobody stated, and which may well have a narrower one than their facts imply."""
+        signature = self._signature
+        general = {ancestor for names in self._types.values() for ancestor in names[1:]}
+        narrow = {names[0] for names in self._types.values()} - general
+        typed = {fact[1] for fact in self._support if fact[0] in narrow}
+        stated = {fact[1] for given in self._state for fact in self._implied(given)[:1] if fact[0] in general}
+        objects = {fact[1] for fact in self._support if fact[0] == signature.type_predicate(OBJECT)}
+        return sorted(objects - typed - stated - self._objects.keys(), key=repr)
+
+    def empty_types(self) -> list[str]:
+        """The types without any object. An object that occurs in no fact is known only if it is declared."""
+        in_use = {fact[0] for fact in self._support}
+        return [type_ for type_ in self._signature.types if self._types[type_][0] not in in_use]
+
+    def _assume_defaults(self) -> list[Term]:
+        """Declare the untyped objects to be what such objects were in training, and return their type facts."""
+        defaults, facts = self._signature.defaults, []
+        for name in self.untyped():
+            known = [type_ for type_, predicates in self._types.items() if (predicates[0], name) in self._support]
+            if default := defaults.get(max(known, key=lambda type_: len(self._types[type_]))):
+                self._objects[name] = default
+                facts += [Term(predicate, name) for predicate in self._types[default]]
+        new = [fact for fact in facts if fact not in self._support]
+        self._support.update(facts)
+        return new
+
+    def _fixed_facts(self) -> list[Term]:
+        facts = [*goal_facts(self._signature, self.goal)]
+        for atom in atoms_in(self.goal):
+            facts += self._type_facts(atom)
+        for name, type_ in self._objects.items():
+            if type_ not in self._types:
+                raise InputError(_why_no_type(self._signature, name, type_))
+            facts += [Term(predicate, name) for predicate in self._types[type_]]
+        return facts
+
+    def _read(self, given: object) -> tuple[Term, ...]:
+        """A fact, and the types that it implies."""
+        fact = read_term(given)
+        if fact.key in self._not_observable:
+            cause = f"the policy works out '{fact.name}' for itself, from the state and the goal. Leave it out."
+            raise InputError(f"in the fact {fact}: {cause}")
+        if fact.key not in self._known:
+            cause = why_unknown(fact.key, self._known, f"a predicate of domain '{self._signature.name}'")
+            raise InputError(f"in the fact {fact}: {cause}")
+        # A world may well report its own derived facts. The axioms derive them again.
+        return () if fact.key in self._derived else (fact, *self._type_facts(fact))
+
+    def _type_facts(self, atom: Term) -> list[Term]:
+        typed = zip(atom[1:], self._argument_types.get(atom[0], ()), strict=False)
+        return [
+            Term(name, arg) for arg, type_ in typed if not isinstance(arg, Var) for name in self._types.get(type_, ())
+        ]
+
+
+class _Ranks(dict[Any, tuple[int, str]]):
+    """Declared objects are in the order that a world would give them. Other values follow, by their text."""
+
+    def __missing__(self, value: Any) -> tuple[int, str]:
+        return self.setdefault(value, (1, repr(value)))
+
+
+def _why_no_type(signature: Signature, name: str, type_: str) -> str:
+    hint = did_you_mean(str(type_), signature.types)
+    return f"the object '{name}' is given the type '{type_}', which domain '{signature.name}' does not have.{hint}"
