@@ -1,6 +1,7 @@
 """Random walks that our simulator and plado take together, comparing all that they see."""
 
 import random
+from collections import Counter, defaultdict
 
 from plado.parser import parse_and_normalize
 from plado.semantics.applicable_actions_generator import ApplicableActionsGenerator
@@ -26,6 +27,16 @@ class Plado:
         [(successor, _)] = self._successors(state, action)
         return successor
 
+    def successors(self, state, action):
+        return list(self._successors(state, action))
+
+    def distribution(self, state, action):
+        """The probability of each set of facts that an action leads to."""
+        found = Counter()
+        for successor, probability in self.successors(state, action):
+            found[frozenset(self.facts(successor))] += float(probability)
+        return dict(found)
+
     def facts(self, state):
         return {_words(self._task.dump_fact(index, args)) for index, atoms in enumerate(state.atoms) for args in atoms}
 
@@ -33,6 +44,19 @@ class Plado:
         """The cost so far, or None if the domain has no costs."""
         names = [function.name for function in self._task.functions]
         return float(state.fluents[names.index("total-cost")][()]) if "total-cost" in names else None
+
+
+def outcomes_of(space):
+    """Each state's facts, with the probability of each set of facts that each of its actions leads to."""
+    start, atoms = space.states
+    states = [frozenset(space.database.terms(atoms[start[s] : start[s + 1]])) for s in range(len(space))]
+    found = [defaultdict(Counter) for _ in states]
+    edges = space.edges
+    for source, target, action, probability in zip(
+        edges.source, edges.target, space.database.terms(edges.action), edges.probability, strict=True
+    ):
+        found[source][action][states[target]] += probability
+    return list(zip(states, found, strict=True))
 
 
 def walk_together(model, peer, *, steps, seed):

@@ -274,7 +274,12 @@ def refusal(read, *changes):
         (requiring("busy"), 8, "expected a condition, in parentheses."),
         ((":effect", ":precondition"), 9, "the action has a second :precondition."),
         (causing("(increase (total-cost) (tol))"), 9, "'tol' is not a function of domain 'post'. Did you mean 'toll'?"),
-        (causing("(increase (total-cost) (+ 1 2))"), 9, "arithmetic is not supported."),
+        (causing("(probabilistic 0.6 (busy ?to) 3/5 ())"), 9, "the probabilities add up to 1.2, which is more than 1."),
+        (causing("(probabilistic 80 (busy ?to))"), 9, "a probability must be a number from 0 to 1, not '80'."),
+        (causing("(probabilistic 1/0 (busy ?to))"), 9, "a probability must be a number from 0 to 1, not '1/0'."),
+        (causing("(probabilistic (busy ?to))"), 9, "expected a probability, as a number such as 0.4 or 2/5."),
+        (causing("(probabilistic 0.5 (busy ?to) 0.5)"), 9, "expected what happens with this probability."),
+        (requiring("(probabilistic 0.5 (busy ?to))"), 8, "only an effect or a start state can be probabilistic."),
     ],
 )
 def test_a_flaw_in_a_domain_has_its_line_and_cause(read, change, line, cause):
@@ -294,7 +299,10 @@ def test_a_flaw_in_a_domain_has_its_line_and_cause(read, change, line, cause):
         (starting("(= (toll north south) 1) (= (toll north south) 2)"), 3, "'toll' already has the value 1 here."),
         ((GOAL, f"{GOAL}) (:goal {GOAL}"), 4, "there is a second :goal."),
         ((GOAL, f"{GOAL}))\n(:length"), 4, "this ')' ends the definition, but more follows. Is there one too many?"),
-        (measuring("maximize (total-cost)"), 4, "the only metric that is supported is 'minimize (total-cost)'."),
+        (measuring("maximize (total-cost)"), 4, "the metric must be 'minimize (total-cost)' or 'maximize (reward)'."),
+        ((GOAL, f"{GOAL}) (:horizon 2.5"), 4, "the horizon must be a whole number that is 1 or more, not '2.5'."),
+        ((GOAL, f"{GOAL}) (:discount 90"), 4, "the discount must be a number from 0 to 1, not '90'."),
+        (starting("(probabilistic 0.5 (not (busy north)))"), 3, "only facts can be left to chance in the start state."),
     ],
 )
 def test_a_flaw_in_a_problem_has_its_line_and_cause(read, change, line, cause):
@@ -311,11 +319,9 @@ def test_a_derived_predicate_is_neither_stated_nor_its_own_negation(read):
 @pytest.mark.parametrize(
     ("change", "line", "feature"),
     [
-        (causing("(probabilistic 1/2 (busy ?to))"), 9, "probabilistic effects"),
-        (causing("(decrease (reward) 1)"), 9, "rewards"),
-        (causing("(increase reward 1)"), 9, "rewards"),
-        (measuring("maximize (reward)"), 4, "rewards"),
-        (starting("(probabilistic 0.5 (busy north))"), 3, "probabilistic effects"),
+        (causing("(oneof (busy ?to) (served ?to))"), 9, "choices without probabilities"),
+        (causing("(decrease (total-cost) 1)"), 9, "numeric fluents"),
+        (causing("(increase (reward) (reward))"), 9, "numeric fluents"),
         (causing("(increase (toll ?from ?to) 1)"), 9, "numeric fluents"),
         (requiring("(< (toll ?from ?to) 3)"), 8, "numeric fluents"),
         (declaring("(:durative-action wait)"), 6, "durative actions"),
@@ -323,7 +329,7 @@ def test_a_derived_predicate_is_neither_stated_nor_its_own_negation(read):
         (starting("(at 10 (busy north))"), 3, "timed literals"),
     ],
 )
-def test_what_is_not_classical_is_refused_by_name(read, change, line, feature):
+def test_an_unsupported_feature_is_refused_by_name(read, change, line, feature):
     with pytest.raises(InputError) as error:
         read(change)
     assert (error.value.where.line, error.value.cause) == (line, f"{feature} are not supported.")
@@ -381,7 +387,7 @@ def test_folders_are_searched_in_natural_order_for_visible_problems(read, tmp_pa
     (tmp_path / "set/p0.pddl").write_text(f"; not a problem\n{DOMAIN.upper()}")
     world = relrl.pddl("d.pddl", "set", tmp_path / "set/p10.pddl")
     assert [path.as_posix() for path in world.paths] == ["set/p9.PDDL", "set/p10.pddl", "set/sub/p1.pddl"]
-    assert world.problems() is world.problems()
+    assert world.problems() == world.problems()
 
 
 @pytest.mark.parametrize(

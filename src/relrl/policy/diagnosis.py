@@ -10,7 +10,8 @@ from relrl.logic.printer import format_body
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Body
 from relrl.policy import acting
-from relrl.policy.player import Episode, Player, compile_rules
+from relrl.policy.choosing import compile_rules
+from relrl.policy.player import Episode, Player
 from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.goals import ground_atom, missed_predicates
 from relrl.worlds.model import Problem

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from relrl.kernels import Indices, wall_seconds
+from relrl.kernels import Indices, Reals, wall_seconds
 from relrl.logic.engine import STEPS_PER_SECOND, Database, TooMuchWorkError
 from relrl.logic.terms import Term
 from relrl.policy import acting
@@ -40,6 +40,8 @@ class Episode:
     actions: Indices
     cost: float
     loop_start: int
+    return_: float
+    """The discounted sum of the rewards, the goal's included."""
 
     @property
     def plan(self) -> list[Term]:
@@ -68,6 +70,7 @@ class Player:
         max_steps: int,
         *,
         seed: int | None = None,
+        luck: int = 0,
         visits: int | None = None,
         time_limit: float = math.inf,
         work: float = math.inf,
@@ -75,21 +78,26 @@ class Player:
     ) -> Episode:
         """One episode, within limits on its steps, its seconds and the engine's `work`.
 
-        With a seed, ties are broken at random. `start` is the problem's database, to be used up.
+        With a seed, ties are broken at random; without one, `luck` seeds the world's outcomes. It is a loop when a
+        state comes up more than `visits` times, which by default is never under chance or without a goal.
+        `start` is the problem's database, to be used up.
         """
         deadline = wall_seconds() + time_limit
         state = start or self.dynamics.start(problem)
-        state.seed(seed or 0)
+        state.seed(luck if seed is None else seed)
+        ties = self._random or (acting.FIRST_MATCH if seed is None else acting.RANDOM_MATCH)
         if self._random:
-            ties, visits = self._random, 0
-        elif seed is None:
-            ties, visits = acting.FIRST_MATCH, 1
+            visits = 0
+        elif self.dynamics.domain.has_chance or not problem.has_goal:
+            visits = visits or 0
         else:
-            ties, visits = acting.RANDOM_MATCH, visits or RANDOM_VISITS
+            visits = 1 if seed is None else visits or RANDOM_VISITS
         setting = acting.Setting(self.dynamics.schemas, self.dynamics.goal(problem).address, ties, visits)
         status, trace = self._run(state, setting, max_steps, deadline, work)
         steps, loop_start = trace.marks.tolist()
-        return Episode(_STATUSES[status], state, trace.actions[:steps], float(trace.costs[:steps].sum()), loop_start)
+        costs = trace.costs[:steps]
+        return_ = _return(problem, costs, solved=status == acting.SOLVED)
+        return Episode(_STATUSES[status], state, trace.actions[:steps], float(costs.sum()), loop_start, return_)
 
     def _run(
         self, state: Database, setting: acting.Setting, max_steps: int, deadline: float, work: float
@@ -131,3 +139,10 @@ class Player:
                     return acting.STUCK
             if status != acting.GOING:
                 return status
+
+
+def _return(problem: Problem, costs: Reals, *, solved: bool) -> float:
+    """A goal that holds from the start pays as if the first step had reached it."""
+    weights = 1.0 if problem.discount == 1 else problem.discount ** np.arange(len(costs))
+    bonus = problem.goal_reward * problem.discount ** max(0, len(costs) - 1) if solved else 0
+    return bonus - float((costs * weights).sum())

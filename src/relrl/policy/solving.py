@@ -71,6 +71,8 @@ def solve(
         raise InputError(f"the time limit must be more than 0 seconds, not {time_limit}.")
     if first is not None and first < 1:
         raise InputError(f"the number of problems must be at least 1, not {first}.")
+    if world.domain.has_chance:
+        raise _no_plan_for(f"domain '{world.domain.signature.name}' is probabilistic")
     if policy:
         require_compatible(policy, world.domain)
     problems = world.sources(seed)
@@ -79,7 +81,7 @@ def solve(
     solver = _Solver(
         Player(policy, world.domain),
         time_limit or math.inf,
-        _MAX_STEPS if max_steps is None else max_steps,
+        max_steps,
         seed if random_ties or not policy else None,
     )
     outcomes = []
@@ -88,6 +90,10 @@ def solve(
         if progress:
             progress(len(outcomes), len(jobs), outcomes[-1])
     return outcomes
+
+
+def _no_plan_for(cause: str, where: Location | None = None) -> InputError:
+    return InputError(f"{cause}, so there is no one plan to write. Use `relrl evaluate` to score the policy.", where)
 
 
 def _plan_files(folder: Path, problems: Sequence[Path]) -> Sequence[Path | None]:
@@ -103,7 +109,7 @@ def _plan_files(folder: Path, problems: Sequence[Path]) -> Sequence[Path | None]
 
 
 class _Solver:
-    def __init__(self, player: Player, time_limit: float, max_steps: int, seed: int | None) -> None:
+    def __init__(self, player: Player, time_limit: float, max_steps: int | None, seed: int | None) -> None:
         self._player, self._diagnosis = player, Diagnosis(player)
         self._time_limit, self._max_steps, self._seed = time_limit, max_steps, seed
 
@@ -111,7 +117,10 @@ class _Solver:
         began = wall_seconds()
         deadline = began + self._time_limit
         problem = source.read()
-        max_steps = step_limit(problem, self._max_steps)
+        if problem.has_chance or not problem.has_goal:
+            cause = "the problem's start is probabilistic" if problem.has_chance else "the problem has no goal"
+            raise _no_plan_for(cause, Location(str(source.path)))
+        max_steps = step_limit(problem, self._max_steps, _MAX_STEPS)
         episode = self._player.play(problem, max_steps, seed=self._seed, time_limit=deadline - wall_seconds())
         cost = int(episode.cost) if episode.cost.is_integer() else episode.cost
         summary = str(source.path), episode.status, len(episode.actions), cost

@@ -16,7 +16,10 @@ from relrl.logic.terms import Body, Or, Predicate, Rule, Term, Var
 NO_GOAL: Body = (Or(()),)
 """The query that never holds, for a problem that is about rewards alone."""
 
-_ROUNDING = 1e-9
+PROBABILITY_ROUNDING = 1e-6
+"""By so much may the probabilities of alternatives add up to more than 1."""
+
+_SAMPLES = 1000
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,10 @@ def one_of(name: Term, *alternatives: tuple[float, Iterable[Effect]]) -> tuple[E
     probabilities = [probability for probability, _ in alternatives]
     if not all(probability >= 0 for probability in probabilities):
         raise InputError("a probability must be from 0 to 1.")
-    if (total := math.fsum(probabilities)) > 1 + _ROUNDING:
+    if (total := math.fsum(probabilities)) > 1 + PROBABILITY_ROUNDING:
         raise InputError(f"the probabilities add up to {total:.10g}, which is more than 1.")
-    # Thirds must leave no room for an outcome in which nothing happens.
-    ends = [1 if end > 1 - _ROUNDING else end for end in itertools.accumulate(probabilities, initial=0)]
+    # Ten tenths must leave no room for an outcome in which nothing happens.
+    ends = [1 if end > 1 - 1e-12 else end for end in itertools.accumulate(probabilities, initial=0)]
     return tuple(
         effect if (low, high) == (0, 1) else replace(effect, draws=(Draw(name, low, high), *effect.draws))
         for (low, high), (_, effects) in zip(itertools.pairwise(ends), alternatives, strict=True)
@@ -135,6 +138,11 @@ class Problem:
     def has_goal(self) -> bool:
         return self.goal != NO_GOAL
 
+    @property
+    def has_chance(self) -> bool:
+        """Whether the start is still to be drawn. That is never so of a model's `problems` and `episodes`."""
+        return False
+
 
 class Source(NamedTuple):
     """A problem that may not have been read yet. One without a file has its name for a path."""
@@ -143,11 +151,16 @@ class Source(NamedTuple):
     read: Callable[[], Problem]
 
 
-def step_limit(problem: Problem, max_steps: int | None) -> int:
+def step_limit(problem: Problem, max_steps: int | None, default: int | None = None) -> int:
     """The most steps that an episode may take: `max_steps`, its horizon, or far more than a sensible plan needs."""
     if max_steps is not None and max_steps < 1:
         raise InputError(f"the step limit must be at least 1, not {max_steps}.")
-    return max_steps or problem.horizon or 1000 + 100 * len(problem.objects)
+    return max_steps or problem.horizon or default or 1000 + 100 * len(problem.objects)
+
+
+def rounds(problems: int, has_chance: bool) -> int:
+    """The episodes that give each problem its turn: once, or under chance often enough for a mean to settle."""
+    return problems * (math.ceil(_SAMPLES / problems) if has_chance else 1)
 
 
 class Model(ABC):
@@ -170,7 +183,7 @@ class Model(ABC):
     @property
     def default_episodes(self) -> int:
         """How many episodes make an evaluation."""
-        return len(self.problems())
+        return rounds(len(self.problems()), self.domain.has_chance)
 
     @property
     def backgrounds(self) -> Mapping[str, tuple[Rule, ...]]:

@@ -37,9 +37,13 @@ class Simulator:
         return Start(self._facts, problem.goal)
 
     @property
-    def solved(self) -> bool:
-        """Whether the goal holds. It may from the start."""
-        return self._state.holds(self._goal)
+    def solved(self) -> bool | None:
+        """Whether the goal holds, which it may from the start; None if there is no goal."""
+        return self._state.holds(self._goal) if self.problem.has_goal else None
+
+    @property
+    def discount(self) -> float:
+        return self.problem.discount
 
     def legal_actions(self) -> list[Term]:
         return self._state.terms(self._state.read_atoms(transitions.legal_actions, self._dynamics.schemas))
@@ -52,7 +56,7 @@ class Simulator:
             raise IllegalActionError(f"{Term(*action)} is not a legal action in this state.")
         self._facts = self._facts.symmetric_difference(state.terms(state.read_atoms(transitions.due_changes)))
         self._steps_left -= 1
-        solved = self.solved
+        solved = bool(self.solved)
         return Step(
             self._facts, solved * self.problem.goal_reward - cost + 0.0, solved, not solved and self._steps_left <= 0
         )

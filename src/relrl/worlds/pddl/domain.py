@@ -8,9 +8,10 @@ from relrl.logic.signature import NUMBER, Signature
 from relrl.logic.strata import Definitions
 from relrl.logic.terms import Rule
 from relrl.worlds.model import Domain, Effect, Schema
-from relrl.worlds.pddl.actions import TOTAL_COST, ActionReader, parts_of
+from relrl.worlds.pddl.actions import ActionReader, parts_of
 from relrl.worlds.pddl.declarations import argument_types, read_objects, read_types, refuse_second
 from relrl.worlds.pddl.formulas import Formulas
+from relrl.worlds.pddl.numbers import REWARD, TOTAL_COST
 from relrl.worlds.pddl.syntax import Document, FlawError, Node, expect_items, headed, word
 
 _SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action")
@@ -22,11 +23,12 @@ _REFUSED = {
     ":task": "hierarchical tasks",
     ":method": "hierarchical tasks",
 }
-_RESERVED = ("and", "or", "not", "imply", "exists", "forall", "when", "increase", "=")
+_RESERVED = ("and", "or", "not", "imply", "exists", "forall", "when", "increase", "decrease", "probabilistic", "=")
+_REWARDS = (":rewards", ":mdp")
 
 
 def read_domain(path: PathLike) -> Domain:
-    """The domain in a file. If it states no costs, each action costs 1."""
+    """The domain in a file. If it states no costs and does not require rewards, each action costs 1."""
     document = Document(path, "domain")
     with document.located():
         sections = document.sections(*_SECTIONS, refused=_REFUSED)
@@ -37,7 +39,8 @@ def read_domain(path: PathLike) -> Domain:
         readers = [ActionReader(signature, derived) for _ in sections[":action"]]
         actions = zip(readers, sections[":action"], strict=True)
         schemas = [reader.read(node, document.start_of(node)) for reader, node in actions]
-    if not any(reader.states_costs for reader in readers):
+    rewarded = any(flag in section for section in sections[":requirements"] for flag in _REWARDS)
+    if not rewarded and not any(reader.states_costs for reader in readers):
         schemas = list(map(_costing_one, schemas))
     return Domain(signature, tuple(schemas), axioms)
 
@@ -70,7 +73,7 @@ def _functions(sections: list[Node]) -> list[Node]:
                 functions.append(headed(section, index, "a function"))
             elif word(section, index, "a type").lstrip("-") not in ("", NUMBER):
                 raise FlawError("functions whose values are not numbers are not supported.", section, index)
-    return [function for function in functions if function[0] != TOTAL_COST]
+    return [function for function in functions if function[0] != TOTAL_COST and function != [REWARD]]
 
 
 def _axiom(node: Node, signature: Signature, where: Location) -> Rule:
@@ -85,6 +88,6 @@ def _axiom(node: Node, signature: Signature, where: Location) -> Rule:
 
 
 def _costing_one(schema: Schema) -> Schema:
-    plain = next((effect for effect in schema.effects if not effect.condition), Effect())
-    others = (effect for effect in schema.effects if effect.condition)
+    plain = next((effect for effect in schema.effects if not (effect.condition or effect.draws)), Effect())
+    others = (effect for effect in schema.effects if effect is not plain)
     return dataclasses.replace(schema, effects=(dataclasses.replace(plain, cost=1), *others))

@@ -1,19 +1,24 @@
 """A domain file with its problem files, and plans as files."""
 
+import itertools
 import os
+import random
 import re
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
 from relrl.errors import InputError, Location
 from relrl.files import PathLike
 from relrl.logic.terms import Term
-from relrl.worlds.model import Domain, Model, Problem, Source
+from relrl.worlds.model import Domain, Model, Problem, Source, rounds
 from relrl.worlds.pddl.domain import read_domain
 from relrl.worlds.pddl.problem import read_problem
+from relrl.worlds.pddl.start import RandomStart
 from relrl.worlds.pddl.syntax import is_domain
+
+_STARTS = 100  # Drawn from each problem whose start is random, to learn from.
 
 
 class PddlModel(Model):
@@ -23,7 +28,16 @@ class PddlModel(Model):
         self.domain, self.paths = domain, tuple(paths)
 
     def problems(self, seed: int = 0) -> Sequence[Problem]:
-        return self._problems
+        rng = random.Random(seed)
+        return list(dict.fromkeys(_started(problem, rng) for problem in self._problems for _ in range(_STARTS)))
+
+    def episodes(self, seed: int = 0) -> Iterator[Problem]:
+        rng = random.Random(seed)
+        return (_started(problem, rng) for problem in itertools.cycle(self._problems))
+
+    @property
+    def default_episodes(self) -> int:
+        return rounds(len(self._problems), self.domain.has_chance or any(each.has_chance for each in self._problems))
 
     def sources(self, seed: int = 0) -> list[Source]:
         return [Source(path, partial(read_problem, path, self.domain)) for path in self.paths]
@@ -49,6 +63,10 @@ def pddl(domain: PathLike, *problems: PathLike) -> PddlModel:
 def format_plan(actions: Sequence[Term], cost: float) -> str:
     """A plan in the format of the planning competitions."""
     return "".join(f"({' '.join(action)})\n" for action in actions) + f"; cost = {cost:.15g}\n"
+
+
+def _started(problem: Problem, rng: random.Random) -> Problem:
+    return problem.sample(rng) if isinstance(problem, RandomStart) else problem
 
 
 def _problem_files(given: Path) -> list[Path]:

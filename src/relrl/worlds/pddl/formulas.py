@@ -1,7 +1,6 @@
 """PDDL's atoms and conditions as the engine's literals."""
 
 import functools
-import math
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -10,11 +9,12 @@ from relrl.errors import did_you_mean
 from relrl.logic.signature import NUMBER, OBJECT, Signature, fresh_name
 from relrl.logic.terms import Argument, Body, Compare, Literal, Not, Or, Term, Var
 from relrl.worlds.pddl.declarations import read_variables, refuse_second
-from relrl.worlds.pddl.syntax import FlawError, Node, expect_items, listed, word
+from relrl.worlds.pddl.numbers import REWARD, TOTAL_COST
+from relrl.worlds.pddl.syntax import Bare, FlawError, Node, expect_items, listed, word
 
 UNSUPPORTED = {
     **dict.fromkeys(["<", "<=", ">", ">=", "assign", "decrease", "scale-up", "scale-down"], "numeric fluents"),
-    **dict.fromkeys(["probabilistic", "oneof"], "probabilistic effects"),
+    "oneof": "choices without probabilities",
     "preference": "preferences",
 }
 
@@ -61,9 +61,16 @@ class Formulas:
                 literals.append(self._is_a(type_, variable))
         return (*body, *literals)
 
+    def part(self, parent: Node, index: int, what: str) -> Node:
+        """An item that must be a list. PPDDL writes an atom without arguments with or without parentheses."""
+        match parent[index : index + 1]:
+            case [str() as name] if self._signature.predicates.get(name) == ():
+                return Bare(parent, index)
+        return listed(parent, index, what)
+
     def condition(self, parent: Node, index: int, scope: Scope, positive: bool = True) -> Body:
         """A condition, or its negation, with each negation moved as far in as it goes."""
-        node = listed(parent, index, "a condition")
+        node = self.part(parent, index, "a condition")
         match word(node, 0, "a predicate") if node else "and":
             case "and" | "or" as connective:
                 parts = [self.condition(node, place, scope, positive) for place in range(1, len(node))]
@@ -96,18 +103,21 @@ class Formulas:
         if types is None or NUMBER in types:
             if name in UNSUPPORTED:
                 raise FlawError(f"{UNSUPPORTED[name]} are not supported.", node, 0)
+            if name == "probabilistic":
+                raise FlawError("only an effect or a start state can be probabilistic.", node, 0)
             hint = did_you_mean(name, self._signature.predicates.keys() - {name})
             raise FlawError(f"'{name}' is not a predicate of domain '{self._signature.name}'.{hint}", node, 0)
         return self._applied(node, scope, types)
 
-    def function(self, node: Node, scope: Scope, value: Argument) -> Term:
+    def function(self, parent: Node, index: int, scope: Scope, value: Argument) -> Term:
         """A function's value as an atom, with the value last."""
+        node = Bare(parent, index) if isinstance(parent[index], str) else parent[index]
         name = word(node, 0, "a function")
         types = self._signature.predicates.get(name, ())
         if NUMBER not in types:
             functions = [other for other, types in self._signature.predicates.items() if NUMBER in types]
             cause = f"'{name}' is not a function of domain '{self._signature.name}'.{did_you_mean(name, functions)}"
-            raise FlawError("arithmetic is not supported." if name in ("+", "-", "*", "/") else cause, node, 0)
+            raise FlawError("numeric fluents are not supported." if name in (TOTAL_COST, REWARD) else cause, node, 0)
         return Term(*self._applied(node, scope, types[:-1]), value)
 
     def _is_a(self, type_: str, variable: Var) -> Term:
@@ -137,13 +147,6 @@ class Formulas:
             f"'{name}' has the type {' or '.join(types)}, but argument {index} of '{node[0]}' has the type {wanted}."
         )
         raise FlawError(cause, node, index)
-
-
-def cost(node: Node, index: int) -> float:
-    text = word(node, index, "a number")
-    if not re.fullmatch(r"[0-9]+\.?[0-9]*(e[-+]?[0-9]+)?|\.[0-9]+", text) or math.isinf(number := float(text)):
-        raise FlawError(f"a cost must be a number that is 0 or more, not '{text}'.", node, index)
-    return int(number) if number.is_integer() else number
 
 
 def _all(parts: list[Body]) -> Body:

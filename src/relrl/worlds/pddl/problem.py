@@ -1,18 +1,20 @@
 """Reading a PDDL problem."""
 
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from relrl.files import PathLike
-from relrl.logic.terms import Term
-from relrl.worlds.model import Domain, Problem
-from relrl.worlds.pddl.actions import REWARD, TOTAL_COST
+from relrl.worlds.model import NO_GOAL, Domain, Problem
 from relrl.worlds.pddl.declarations import read_objects
-from relrl.worlds.pddl.formulas import Formulas, cost
-from relrl.worlds.pddl.syntax import Document, FlawError, Node, expect_items, headed, names
+from relrl.worlds.pddl.formulas import Formulas
+from relrl.worlds.pddl.numbers import REWARD, TOTAL_COST, cost, number, reward
+from relrl.worlds.pddl.start import RandomStart, StartReader
+from relrl.worlds.pddl.syntax import Document, FlawError, Node, expect_items, names
 
-_SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length")
-_REFUSED = {":constraints": "constraints", ":goal-reward": "rewards", ":htn": "hierarchical tasks"}
+_SETTINGS = (":goal-reward", ":horizon", ":discount")
+_SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length", *_SETTINGS)
+_REFUSED = {":constraints": "constraints", ":htn": "hierarchical tasks"}
+_METRICS = {"minimize": (TOTAL_COST, "total-time"), "maximize": (REWARD, "goal-achieved", "goal-probability")}
 
 
 def read_problem(path: PathLike, domain: Domain) -> Problem:
@@ -22,73 +24,36 @@ def read_problem(path: PathLike, domain: Domain) -> Problem:
         sections = document.sections(*_SECTIONS, refused=_REFUSED)
         objects = read_objects(sections[":objects"], domain.signature)
         formulas = Formulas(domain.signature, objects)
-        start = _Start(domain, objects, formulas)
+        rewarded = REWARD in [_metric(metric) for metric in sections[":metric"]] or sections[":goal-reward"]
+        start = StartReader(domain, objects, formulas, reward if rewarded else cost)
         start.read(sections[":init"])
-        goal = document.only(":goal", sections)
-        expect_items(goal, 1)
-        for metric in sections[":metric"]:
-            _check_metric(metric)
-        facts, numbers = tuple(start.facts), tuple(start.numbers.values())
-        return Problem(document.name, objects, facts, formulas.condition(goal, 1, {}), numbers, Path(path))
+        goal = NO_GOAL
+        if sections[":goal"] or sections[":goal-reward"] or not rewarded:
+            expect_items(node := document.only(":goal", sections), 1)
+            goal = formulas.condition(node, 1, {})
+        settings = dict(_setting(document.only(keyword, sections)) for keyword in _SETTINGS if sections[keyword])
+    parts = document.name, objects, tuple(start.facts), goal, tuple(start.numbers.values()), Path(path)
+    return (
+        RandomStart(*parts, **settings, choices=tuple(start.choices)) if start.choices else Problem(*parts, **settings)
+    )
 
 
-def _check_metric(metric: Node) -> None:
-    if names(metric, 2, REWARD):
-        raise FlawError("rewards are not supported.", metric, 2)
-    if metric[1:-1] != ["minimize"] or not (names(metric, 2, TOTAL_COST) or names(metric, 2, "total-time")):
-        raise FlawError(f"the only metric that is supported is 'minimize ({TOTAL_COST})'.", metric, 0)
+def _metric(metric: Node) -> str:
+    for direction, quantities in _METRICS.items():
+        for quantity in quantities:
+            if metric[1:-1] == [direction] and names(metric, 2, quantity):
+                return quantity
+    raise FlawError(f"the metric must be 'minimize ({TOTAL_COST})' or 'maximize ({REWARD})'.", metric, 0)
 
 
-class _Start:
-    """The facts of a start state, and the values of its functions."""
-
-    def __init__(self, domain: Domain, objects: Mapping[str, str], formulas: Formulas) -> None:
-        self._objects, self._formulas = objects, formulas
-        self._derived = {axiom.head.name for axiom in domain.axioms}
-        self._denied: list[Node] = []
-        self.facts: dict[Term, None] = {}
-        self.numbers: dict[tuple[object, ...], Term] = {}
-
-    def read(self, sections: list[Node]) -> None:
-        for section in sections:
-            self._read_section(section)
-        for node in self._denied:
-            if self._formulas.atom(node, {}) in self.facts:
-                raise FlawError(f"({' '.join(node)}) is stated to be both true and false.", node)
-
-    def _read_section(self, section: Node) -> None:
-        # A large file has few shapes of fact, meaning a predicate and its arguments' types. Each is checked once.
-        checked: set[tuple[object, ...]] = set()
-        facts, type_of = self.facts, self._objects.get
-        for index in range(1, len(section)):
-            node = section[index]
-            if type(node) is list and node and list not in map(type, node) and node[0] not in ("=", "not"):
-                if (shape := (node[0], *map(type_of, node[1:]))) not in checked:
-                    self._check_fact(node)
-                    checked.add(shape)
-                facts[tuple.__new__(Term, node)] = None
-            else:
-                self._read_compound(headed(section, index, "a fact"))
-
-    def _check_fact(self, node: Node) -> None:
-        if self._formulas.atom(node, {}).name in self._derived:
-            raise FlawError(f"'{node[0]}' is a derived predicate, so it cannot be a fact.", node, 0)
-
-    def _read_compound(self, node: Node) -> None:
-        match node:
-            case ["=", *_]:
-                self._assign(node)
-            case ["not", *_]:
-                expect_items(node, 1)
-                self._denied.append(headed(node, 1, "a fact"))
-            case ["at", str() as time, list()] if time[0].isdigit():
-                raise FlawError("timed literals are not supported.", node, 0)
-            case _:
-                self._check_fact(node)  # It has a list for an argument, and this says what is wrong with that.
-
-    def _assign(self, node: Node) -> None:
-        expect_items(node, 2)
-        if not names(node, 1, TOTAL_COST):
-            fact = self._formulas.function(headed(node, 1, "a function"), {}, cost(node, 2))
-            if (earlier := self.numbers.setdefault(fact[:-1], fact)) != fact:
-                raise FlawError(f"'{fact.name}' already has the value {earlier[-1]} here.", node, 2)
+def _setting(section: Node) -> tuple[str, Any]:
+    """The name and value of the problem's field that a section sets."""
+    expect_items(section, 1)
+    if section[0] == ":goal-reward":
+        return "goal_reward", reward(section, 1)
+    if section[0] == ":discount":
+        return "discount", number(section, 1, "the discount must be a number from 0 to 1", 0, 1)
+    rule = "the horizon must be a whole number that is 1 or more"
+    if not isinstance(horizon := number(section, 1, rule, least=1), int):
+        raise FlawError(f"{rule}, not '{section[1]}'.", section, 1)
+    return "horizon", horizon

@@ -17,6 +17,14 @@ _TOKEN = re.compile(r"[()]|\??[^\s()?]+|\?")
 _COMMENT = re.compile(r";.*")
 
 
+class Bare(list[Any]):
+    """A word that stands for the list of just that word."""
+
+    def __init__(self, parent: Node, index: int) -> None:
+        super().__init__([parent[index]])
+        self.place = parent, index
+
+
 class FlawError(Exception):
     """Something wrong with a list, or with one of its items. `Document.located` makes it an `InputError`."""
 
@@ -65,6 +73,8 @@ class Document:
 
     def location(self, node: Node, index: int | None = None) -> Location:
         """Where a list begins, or one of its items, or its end if it has no such item."""
+        if isinstance(node, Bare):
+            node, index = node.place
         if index is not None and index < len(node) and isinstance(node[index], list):
             node, index = node[index], None
         wanted = index if index is None else min(index, len(node))
