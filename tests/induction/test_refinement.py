@@ -82,10 +82,10 @@ def test_exhaustive_lookahead_tests_the_new_variables():
 
 
 def test_a_mode_is_spent_after_its_limit():
-    store, refiner = prepare("rmode(2: red(-X)). rmode(on(-X, -Y)).", [[("red", "a")]])
-    table, spent = Table.evaluate(store, refiner.root, store.rows), []
+    _, refiner = prepare("rmode(2: red(-X)). rmode(on(-X, -Y)).", [[("red", "a")]])
+    table, spent = Table(refiner), []
     for _ in range(2):
-        table = table.narrowed(store, refiner.refine(table.refinements, 0), store.rows)
+        table = table.after(0)
         spent.append(np.isinf(table.lengths).tolist())
     assert spent == [[False, False], [True, False]]
 
@@ -128,11 +128,16 @@ def test_every_cell_says_whether_the_whole_query_holds(seed):
     language = """rmode(on(+-X, +-Y)). rmode(red(+-X)). rmode(size(+-X, #)). rmode(size(+X, -N)). type(n < n).
     rmode(+N < #[2, 3]). rmode(+N < +M). rmode(not on(+X, -Y)). lookahead(on(X, Y), size(Y, #[1, 3]))."""
     store, refiner = prepare(TYPES + language, examples)
-    table = Table.evaluate(store, refiner.root, store.rows)
+    table = Table(refiner)
+    table.rows_for(store.rows[1::2])
+    rows = table.rows_for(store.rows)
     for _ in range(4):
         above = table.refinements
         queries = [(*above.path.body, *above.test(column)[0]) for column in columns(above)]
         expected = [[any(solutions(query, examples[row], {})) for query in queries] for row in table.examples]
         assert table.cells.tolist() == expected
-        column = chance.choice(np.flatnonzero(2 * table.cells.sum(axis=0) >= len(table.cells)).tolist())
-        table = table.narrowed(store, refiner.refine(above, column), np.flatnonzero(table.cells[:, column]))
+        column = chance.choice(np.flatnonzero(2 * table.cells[rows].sum(axis=0) >= len(rows)).tolist())
+        rows, parent, table = rows[table.passes(rows, column)], table, table.after(column)
+        if table is not parent:
+            table.rows_for(rows[::3])
+            rows = table.rows_for(rows)

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
+from relrl.induction.settings import Settings
 from relrl.induction.significance import f_test
 from relrl.induction.table import Table
 from relrl.induction.tree import Leaf
@@ -17,6 +18,12 @@ ROUNDING = 1e-9
 
 
 class Criterion(Protocol):
+    classifies: ClassVar[bool]
+
+    @property
+    def targets(self) -> Indices | Reals:
+        """The value of each example, or the number of its class."""
+
     def leaf(self, examples: Indices) -> Leaf: ...
 
     def is_settled(self, examples: Indices) -> bool:
@@ -34,12 +41,11 @@ class Criterion(Protocol):
 class Entropy:
     """Information gain, or with `ratio` that gain divided by the information in the split itself (Quinlan 1993)."""
 
-    def __init__(self, targets: Sequence[Value], classes: Sequence[Value], ratio: bool, accuracy: float) -> None:
-        self._classes = classes
-        self._numbers = {label: number for number, label in enumerate(classes)}
-        self._labels = np.array([self._numbers[target] for target in targets], np.int32)
-        self._ratio = ratio
-        self._accuracy = accuracy
+    classifies: ClassVar[bool] = True
+
+    def __init__(self, targets: Indices, classes: Sequence[Value], settings: Settings) -> None:
+        self.targets, self._classes = targets, classes
+        self._ratio, self._accuracy = settings.heuristic == "gainratio", settings.accuracy
 
     def leaf(self, examples: Indices) -> Leaf:
         counts = self._counts(examples)
@@ -49,7 +55,7 @@ class Entropy:
         return max(self._counts(examples)) / len(examples) >= self._accuracy
 
     def scores(self, table: Table, rows: Indices) -> tuple[Reals, Reals]:
-        labels = self._labels[table.examples[rows]]
+        labels = self.targets[table.examples[rows]]
         yes = _sums(table, rows, labels, np.ones(len(rows)), len(self._classes))
         passing, scores = np.empty((2, yes.shape[1]))
         _gains(yes, np.bincount(labels, minlength=len(self._classes)), self._ratio, passing, scores)
@@ -59,30 +65,31 @@ class Entropy:
         return True
 
     def loss(self, leaf: Leaf, examples: Indices) -> float:
-        return int(np.count_nonzero(self._labels[examples] != self._numbers[leaf.value]))
+        return int(np.count_nonzero(self.targets[examples] != self._classes.index(leaf.value)))
 
     def _counts(self, examples: Indices) -> list[int]:
-        counts: list[int] = np.bincount(self._labels[examples], minlength=len(self._classes)).tolist()
+        counts: list[int] = np.bincount(self.targets[examples], minlength=len(self._classes)).tolist()
         return counts
 
 
 class Variance:
     """The share of the variance that a test removes. It must pass an F-test at the level `ftest`."""
 
-    def __init__(self, targets: Sequence[Value], ftest: float) -> None:
-        self._targets = np.array(targets, np.float64)
-        self._ftest = ftest
+    classifies: ClassVar[bool] = False
+
+    def __init__(self, targets: Reals, settings: Settings) -> None:
+        self.targets, self._ftest = targets, settings.ftest
 
     def leaf(self, examples: Indices) -> Leaf:
-        targets = self._targets[examples]
+        targets = self.targets[examples]
         # Summed as differences, the mean of equal numbers is exactly that number.
         return Leaf(float(targets[0] + np.mean(targets - targets[0])), (len(examples),))
 
     def is_settled(self, examples: Indices) -> bool:
-        return not np.ptp(self._targets[examples])
+        return not np.ptp(self.targets[examples])
 
     def scores(self, table: Table, rows: Indices) -> tuple[Reals, Reals]:
-        targets = self._targets[table.examples[rows]]
+        targets = self.targets[table.examples[rows]]
         deviations = (targets - targets.mean()) / np.ptp(targets)
         deviations -= deviations.mean()
         group = np.zeros(len(rows), np.int32)
@@ -92,10 +99,16 @@ class Variance:
         return passing, share
 
     def is_significant(self, score: float, count: int) -> bool:
-        return f_test(score, count - 2) <= self._ftest
+        return self._ftest == 1 or f_test(score, count - 2) <= self._ftest
 
     def loss(self, leaf: Leaf, examples: Indices) -> float:
-        return math.fsum((self._targets[examples] - np.array(leaf.value)) ** 2)
+        return math.fsum((self.targets[examples] - np.array(leaf.value)) ** 2)
+
+
+def numbered(labels: Sequence[Value], classes: Sequence[Value]) -> Indices:
+    """The number of each label's class."""
+    numbers = {label: number for number, label in enumerate(classes)}
+    return np.array([numbers[label] for label in labels], np.int32)
 
 
 @kernel

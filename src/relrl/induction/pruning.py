@@ -1,28 +1,32 @@
 """Cutting a grown tree back, from its leaves up."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-from relrl.induction.tree import Leaf, Node, Test
+from relrl.induction.tree import Leaf
+
+_Test = TypeVar("_Test")
 
 
-class Grown(NamedTuple):
+@dataclass(slots=True)
+class Grown(Generic[_Test]):
     """A node's test, if it has one; and what the node would predict, and cost, as a leaf."""
 
-    test: Test | None
+    test: _Test | None
     leaf: Leaf
     cost: float | None
 
 
-def prune(grown: Sequence[Grown]) -> tuple[Node, ...]:
+def prune(grown: Sequence[Grown[_Test]]) -> list[_Test | Leaf]:
     """Make a leaf of each node whose leaves all predict the same (safe pruning), or cost no less than it would."""
-    below: list[tuple[list[Node], float]] = []
-    for test, leaf, cost in reversed(grown):
-        subtree: tuple[list[Node], float] = [leaf], cost or 0
-        if test:
+    below: list[tuple[list[_Test | Leaf], float]] = []
+    for node in reversed(grown):
+        subtree: tuple[list[_Test | Leaf], float] = [node.leaf], node.cost or 0
+        if node.test:
             (yes, yes_cost), (no, no_cost) = below.pop(), below.pop()
             agree = isinstance(yes[0], Leaf) and isinstance(no[0], Leaf) and yes[0].value == no[0].value
-            if not agree and (cost is None or yes_cost + no_cost < cost):
-                subtree = [test, *yes, *no], yes_cost + no_cost
+            if not agree and (node.cost is None or yes_cost + no_cost < node.cost):
+                subtree = [node.test, *yes, *no], yes_cost + no_cost
         below.append(subtree)
-    return tuple(below[0][0])
+    return below[0][0]

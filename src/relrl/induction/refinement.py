@@ -46,7 +46,7 @@ class Refinements:
 
     def test(self, column: int) -> tuple[Body, Mode, dict[Var, str]]:
         """A column's test, its mode, and the types of its new variables."""
-        family = self._family(column)
+        family = self.family(column)
         template, known = family.form.template, self.path.variables
         names: dict[Var, Argument] = {name: known[n] for name, n in zip(template.inputs, family.inputs, strict=True)}
         names.update(zip(template.constants, family.form.constants[column - family.start :], strict=False))
@@ -57,7 +57,7 @@ class Refinements:
 
     def first(self, columns: Sequence[int]) -> int:
         """Which of some rising columns the language gives first. In a family, columns follow the order of the data."""
-        start, stop, form, _ = self._family(columns[0])
+        start, stop, form, _ = self.family(columns[0])
         if len(columns) == 1 or columns[1] >= stop:
             return columns[0]
         tied = {form.constants[column - start]: column for column in columns if column < stop}
@@ -69,19 +69,26 @@ class Refinements:
         """The modes that the query has used as often as it may."""
         return {mode for mode in self.modes if self.modes.count(mode) == mode.limit}
 
-    def _family(self, column: int) -> Family:
+    def family(self, column: int) -> Family:
         return self.families[bisect_right(self.families, column, key=lambda family: family.start) - 1]
 
 
 class Refiner:
     def __init__(self, store: Store, language: Language, max_lookahead: int, exhaustive_lookahead: int) -> None:
-        self._store = store
+        self.store = store
         store.require(mode.body for mode in language.all_modes)
         expander = Expander(language, functools.cache(functools.partial(constants_of, store, language)))
         self._templates = expander.templates(max_lookahead, exhaustive_lookahead)
+        self._taken = {type_ for template in self._templates for type_ in template.inputs.values()}
         self._form = functools.cache(self._compile)
         self.root = self._root(language)
         """The refinements of the root query."""
+
+    def binds(self, above: Refinements, column: int) -> bool:
+        """Whether passing a test can change which tests may follow, or their answers."""
+        _, _, (template, _, _), inputs = above.family(column)
+        exports = not self._taken.isdisjoint(template.outputs.values())
+        return exports or bool(template.mode.limit) or max(inputs, default=-1) >= above.path.key_count
 
     def refine(self, above: Refinements, column: int) -> Refinements:
         """The refinements of a query with one of its tests added."""
@@ -110,8 +117,8 @@ class Refiner:
 
     def _compile(self, template: Template) -> Form:
         rule = Rule(Term("test", *template.inputs, *template.constants), template.body, template.mode.where)
-        constants, place = self._store.add_constants(itertools.chain(*template.constants.values()))
-        return Form(template, constants, compile_check(self._store.program, rule, place))
+        constants, place = self.store.add_constants(itertools.chain(*template.constants.values()))
+        return Form(template, constants, compile_check(self.store.program, rule, place))
 
 
 def _with_types(typed: Mapping[str, tuple[int, ...]], path: Path, new: Mapping[Var, str]) -> dict[str, tuple[int, ...]]:

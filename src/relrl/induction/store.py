@@ -35,9 +35,15 @@ class Store:
         self.program = Program([*self.rules, *map(_bridge, mixed)], symbols)
         self._database = Database(self.program, shared, room=len(own) // 2, snug=True)
         self._examples = self._load_examples(keys, own)
-        self.rows = np.arange(len(dataset.examples), dtype=np.int32)
         self._contexts: dict[tuple[Term, Body], Query] = {}
         self._constants: Words = np.empty(0, np.int64)
+
+    def __len__(self) -> int:
+        return len(self._examples.spans)
+
+    @property
+    def rows(self) -> Indices:
+        return np.arange(len(self), dtype=np.int32)
 
     def require(self, bodies: Iterable[Body]) -> None:
         """Announce what will be asked. Each later mention of a new predicate has all rules run again."""
@@ -59,16 +65,17 @@ class Store:
         self._constants = np.append(self._constants, np.array(words, np.int64))
         return tuple(by_word[word] for word in words), range(start, len(self._constants))
 
-    def settle(self, tests: Iterable[tuple[Query, Iterable[packs.Test]]], rows: Indices, cells: ByteMatrix) -> None:
-        """Make each unknown cell true or false, by running each context's tests."""
-        self._database.run(packs.run_packs, packs.plan_of(tests), self._constants, self._examples, rows, cells)
+    def settle(self, plan: Words, rows: Indices, cells: ByteMatrix) -> None:
+        """Make each unknown cell true or false, by running a plan's tests."""
+        self._database.run(packs.run_packs, plan, self._constants, self._examples, rows, cells)
         cells &= packs.TRUE
 
     def holds(self, keys: Sequence[Var], body: Body, rows: Indices) -> Flags:
         """For each of some examples, whether a query holds."""
         check = packs.compile_check(self.program, Rule(Term("test", *keys), body))
         cells = np.full((len(rows), 1), packs.UNKNOWN, np.uint8)
-        self.settle([(self.context(Path.start(keys), 0), [packs.Test(check, 0, range(len(keys)))])], rows, cells)
+        pack = self.context(Path.start(keys), 0), [packs.Test(check, 0, range(len(keys)))]
+        self.settle(packs.plan_of([pack]), rows, cells)
         return cells.ravel().view(np.bool_)
 
     def solutions(self, rule: Rule, rows: Iterable[int]) -> list[list[Term]]:
@@ -91,7 +98,9 @@ class Store:
         # Leaving an example would take away a shared fact that the example repeats.
         private = ~self._database.truths(atoms)
         start = np.append(0, np.cumsum(private))[start]
-        return packs.Examples(keys, atoms[private], start.astype(np.int32), np.zeros(2, np.int32))
+        spans = np.zeros((len(examples), 4), np.int32)
+        spans[:, 0], spans[:, 1] = start[:-1], start[1:]
+        return packs.Examples(keys, atoms[private], spans, np.zeros(4, np.int32))
 
 
 def _renamed(facts: Iterable[Fact], predicates: Container[Predicate]) -> Iterator[Fact]:

@@ -1,82 +1,108 @@
-"""Which of a node's examples pass which of its tests.
+"""Which examples pass which of the tests that may extend a query.
 
-A no-branch has its parent's query, and so shares its table. A yes-branch starts from a copy of its rows, and runs only
-the new tests, and those that held but share variables with the test that was added.
+A no-branch has its parent's query, and so shares its table. So does the yes-branch of a test that binds nothing for
+later ones. Any other yes-branch starts from a copy of its parent's rows, and runs only the new tests, and those that
+held but share variables with the test that was added. A table gains rows as examples reach it, and never runs a test
+twice on one, so a tree that is grown again costs only what is new.
 """
 
 import functools
-from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from relrl import limits
 from relrl.errors import InputError
 from relrl.induction.path import members
-from relrl.induction.refinement import Refinements
-from relrl.induction.store import Store
-from relrl.kernels import ByteMatrix, Flags, Indices, Reals
-from relrl.logic.engine.packs import UNKNOWN, Test
+from relrl.induction.refinement import Refinements, Refiner
+from relrl.kernels import ByteMatrix, Flags, Indices, Reals, Words
+from relrl.kernels.growing import Growing
+from relrl.logic.engine.packs import UNKNOWN, Test, plan_of
+
+_ABSENT = -1
 
 
-@dataclass(frozen=True)
 class Table:
     """`cells[row, column]` says whether the example `examples[row]` passes a column's test."""
 
-    refinements: Refinements
-    examples: Indices
-    cells: ByteMatrix
-    lengths: Reals
-    """The number of literals in each test; infinite if its mode is spent."""
-    packs: Mapping[int, tuple[Test, ...]]
-    """The tests, by the set of their inputs that are not keys."""
+    def __init__(self, refiner: Refiner, refinements: Refinements | None = None, parent: "Table | None" = None) -> None:
+        """Without a parent, it is the table of the root."""
+        self._refiner, self._parent = refiner, parent
+        self.refinements = refinements = refinements or refiner.root
+        added = refinements.families[len(parent.refinements.families) if parent else 0 :]
+        sizes = [len(family.form.template.body) for family in added], [family.stop - family.start for family in added]
+        self.lengths: Reals = np.append(parent.lengths if parent else (), np.repeat(*sizes) if added else ())
+        """The number of literals in each test; infinite if its mode is spent."""
+        for family in refinements.families if (spent := refinements.spent) else ():
+            if family.form.template.mode in spent:
+                self.lengths[family.start : family.stop] = np.inf
+        new: dict[int, list[Test]] = {}
+        for column, _, form, inputs in added:
+            others, arguments = _arguments(inputs, refinements.path.key_count)
+            new.setdefault(others, []).append(Test(form.check, column, arguments))
+        # Each new test has a new variable, so it joins no old pack.
+        self._packs: dict[int, list[Test]] = {**(parent._packs if parent else {}), **new}
+        """The tests, by the set of their inputs that are not keys."""
+        self._plan, self._doubt = self._due(list(new))
+        self._examples = Growing(np.empty(0, np.int32))
+        self._cells = Growing(np.empty((0, len(self.lengths)), np.uint8))
+        self._rows = Growing(np.empty(0, np.int32))
+        """The row for each of the parent's rows, or at the root for each example."""
+        self.children: dict[int, Table] = {}
+        """The tables of the yes-branches that have one of their own."""
 
-    @classmethod
-    def evaluate(cls, store: Store, refinements: Refinements, examples: Indices) -> "Table":
-        """The table of the root."""
-        nothing = Refinements(refinements.path, {}, (), ())
-        empty = cls(nothing, examples, np.empty((len(examples), 0), np.uint8), np.empty(0), {})
-        return empty.narrowed(store, refinements, np.arange(len(examples), dtype=np.int32))
+    @property
+    def examples(self) -> Indices:
+        return self._examples.rows
+
+    @property
+    def cells(self) -> ByteMatrix:
+        return self._cells.rows
 
     def passes(self, rows: Indices, column: int) -> Flags:
-        return np.asarray(self.cells[rows, column], np.bool_)
+        return np.asarray(self._cells.rows[rows, column], np.bool_)
 
-    def narrowed(self, store: Store, refinements: Refinements, rows: Indices) -> "Table":
-        """The table of a longer query, for rows where that holds."""
-        path, tests = refinements.path, self._packs_for(refinements)
-        changed = path.linked_to_last(len(path.literals) - len(self.refinements.path.literals))
-        due = [inputs for inputs in tests if inputs & changed or inputs not in self.packs]
-        lengths = self._lengths_for(refinements)
-        if len(rows) * len(lengths) > limits.TEST_CELLS:
-            cause = f"a node has {len(lengths):,} tests for {len(rows):,} examples, which is too many to keep."
+    def after(self, column: int) -> "Table":
+        """The table of a test's yes-branch."""
+        if not self._refiner.binds(self.refinements, column):
+            return self
+        if column not in self.children:
+            self.children[column] = Table(self._refiner, self._refiner.refine(self.refinements, column), self)
+        return self.children[column]
+
+    def rows_for(self, above: Indices) -> Indices:
+        """The rows for some of the parent's, or at the root for some examples. The query must hold in them."""
+        count = len(self._parent.examples) if self._parent else len(self._refiner.store)
+        if count > len(self._rows):
+            self._rows.extend(_ABSENT, count - len(self._rows))
+        rows = self._rows.rows[above]
+        if len(missing := above[rows == _ABSENT]):
+            self._add(missing)
+            rows = self._rows.rows[above]
+        return rows
+
+    def _add(self, above: Indices) -> None:
+        first, parent = len(self._examples), self._parent
+        if (count := first + len(above)) * len(self.lengths) > limits.TEST_CELLS:
+            cause = f"a node has {len(self.lengths):,} tests for {count:,} examples, which is too many to keep."
             raise InputError(f"{cause} Use fewer constants or less lookahead.")
-        cells = np.full((len(rows), len(lengths)), UNKNOWN, np.uint8)
-        doubt = np.ones(len(self.lengths), np.uint8)
-        for test in (test for inputs in due for test in self.packs.get(inputs, ())):
+        examples = self._examples.extend(parent.examples[above] if parent else above)
+        cells = self._cells.extend(UNKNOWN, len(above))
+        if parent:
+            np.multiply(parent.cells[above], self._doubt, out=cells[:, : len(self._doubt)])
+        if len(self._plan):
+            self._refiner.store.settle(self._plan, examples, cells)
+        self._rows.rows[above] = np.arange(first, count)
+
+    def _due(self, new: list[int]) -> tuple[Words, NDArray[np.uint8]]:
+        """The packs to run on a new row, and the factors that make a parent's true cells unknown if they may change."""
+        path, parent, store = self.refinements.path, self._parent, self._refiner.store
+        changed = path.linked_to_last(len(path.literals) - len(parent.refinements.path.literals)) if parent else 0
+        old = [inputs for inputs in parent._packs if inputs & changed] if parent else []
+        doubt = np.ones(len(parent.lengths) if parent else 0, np.uint8)
+        for test in (test for inputs in old for test in self._packs[inputs]):
             doubt[test.column : test.column + (test.check.constant_count or 1)] = UNKNOWN
-        np.multiply(self.cells[rows], doubt, out=cells[:, : len(doubt)])
-        examples = self.examples[rows]
-        if due:
-            store.settle([(store.context(path, inputs), tests[inputs]) for inputs in due], examples, cells)
-        return Table(refinements, examples, cells, lengths, tests)
-
-    def _packs_for(self, refinements: Refinements) -> dict[int, tuple[Test, ...]]:
-        added: dict[int, list[Test]] = {}
-        for column, _, form, inputs in refinements.families[len(self.refinements.families) :]:
-            others, arguments = _arguments(inputs, refinements.path.key_count)
-            added.setdefault(others, []).append(Test(form.check, column, arguments))
-        # Each new test has a new variable, so it joins no old pack.
-        return {**self.packs, **{others: tuple(tests) for others, tests in added.items()}}
-
-    def _lengths_for(self, refinements: Refinements) -> Reals:
-        added = refinements.families[len(self.refinements.families) :]
-        sizes = [len(family.form.template.body) for family in added], [family.stop - family.start for family in added]
-        lengths = np.append(self.lengths, np.repeat(*sizes) if added else ())
-        spent = refinements.spent
-        for family in refinements.families if spent else ():
-            if family.form.template.mode in spent:
-                lengths[family.start : family.stop] = np.inf
-        return lengths
+        return plan_of([(store.context(path, inputs), self._packs[inputs]) for inputs in old + new]), doubt
 
 
 @functools.lru_cache(4096)

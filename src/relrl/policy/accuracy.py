@@ -46,6 +46,7 @@ class Tally:
 
     def add(self, problem: Problem) -> int | None:
         """Count a problem's states. Returns the fewest steps that solve it, `UNSOLVABLE`, or None if unknown."""
+        self._complete &= problem.has_goal and not self._dynamics.domain.has_chance
         if not self._complete:
             return None
         fluents = self._dynamics.domain.fluents

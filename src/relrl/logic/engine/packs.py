@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl.errors import InputError
-from relrl.kernels import ByteMatrix, Indices, Words, inline, kernel
+from relrl.kernels import ByteMatrix, IndexMatrix, Indices, Words, inline, kernel
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.assembler import Query
 from relrl.logic.engine.calls import change
@@ -35,15 +35,16 @@ _FEW_CONSTANTS = 3
 
 
 class Examples(NamedTuple):
-    """Example e binds a context's first arguments to its key, and adds `atoms[start[e]:start[e + 1]]` to the state."""
+    """Example e binds a context's first arguments to its key, and adds some atoms to the state that all share."""
 
     keys: Words
     """The values of each example's key, end to end."""
     atoms: Indices
-    """None of them may be in the state that the examples share."""
-    start: Indices
+    """None of them may be in the shared state."""
+    spans: IndexMatrix
+    """For each example, the start and end of a run of `atoms`, and of a second. Examples may have the same runs."""
     entered: Indices
-    """The start and the end of the atoms that are in the state now."""
+    """The spans of the atoms that are in the state now."""
 
 
 class Check(NamedTuple):
@@ -104,9 +105,21 @@ def _lone_atom(words: list[int], query: Query) -> int:
 @kernel
 def enter(code: Words, heap: Words, examples: Examples, example: int) -> None:
     """Put an example's atoms in place of the last one's. It takes effect at the next refresh."""
-    entered, start, end = examples.entered, examples.start[example], examples.start[example + 1]
-    change(code, heap, examples.atoms[entered[0] : entered[1]], examples.atoms[start:end])
-    entered[0], entered[1] = start, end
+    entered, atoms = examples.entered, examples.atoms
+    for run in (0, 2):
+        start, end = examples.spans[example, run], examples.spans[example, run + 1]
+        if start != entered[run] or end != entered[run + 1]:
+            change(code, heap, atoms[entered[run] : entered[run + 1]], atoms[start:end])
+            entered[run], entered[run + 1] = start, end
+
+
+@inline
+def begin_for(code: Words, heap: Words, query: int, examples: Examples, example: int) -> None:
+    """Begin a query whose head starts with the key."""
+    width = len(examples.keys) // len(examples.spans)
+    begin(code, heap, query, 0)
+    for position in range(width):
+        code[register(code, query + at.PATTERN, position)] = examples.keys[example * width + position]
 
 
 @kernel
@@ -114,16 +127,13 @@ def run_packs(
     code: Words, heap: Words, plan: Words, constants: Words, examples: Examples, rows: Indices, cells: ByteMatrix
 ) -> None:
     """Make TRUE each UNKNOWN cell whose test holds. Row r of the cells is about the example `rows[r]`."""
-    width = len(examples.keys) // (len(examples.start) - 1)
     for row in range(len(rows)):
         enter(code, heap, examples, rows[row])
         refresh(code, heap)
         pack = 0
         while pack < len(plan):
             context = plan[pack + _CONTEXT]
-            begin(code, heap, context, 0)
-            for position in range(width):
-                code[register(code, context + at.PATTERN, position)] = examples.keys[rows[row] * width + position]
+            begin_for(code, heap, context, examples, rows[row])
             while advance(code, heap, context, False) and _try_tests(code, heap, plan, pack, constants, cells, row):
                 pass
             pack = plan[pack + _END]
