@@ -39,14 +39,17 @@ if TYPE_CHECKING:
     from relrl.policy.solving import Outcome as Outcome
     from relrl.policy.solving import solve as solve
     from relrl.policy.subroutines import subroutine as subroutine
+    from relrl.worlds.blackbox import with_goal as with_goal
     from relrl.worlds.blocks import blocks as blocks
     from relrl.worlds.checking import Report as Report
     from relrl.worlds.checking import check as check
     from relrl.worlds.declaring import declare as declare
+    from relrl.worlds.gym.world import from_gymnasium as from_gymnasium
+    from relrl.worlds.mixture import mixture as mixture
     from relrl.worlds.model import Model as Model
     from relrl.worlds.pddl import pddl as pddl
+    from relrl.worlds.rddl import rddl as rddl
     from relrl.worlds.simulator import Simulator as Simulator
-    from relrl.worlds.subgoal import with_goal as with_goal
     from relrl.worlds.world import IllegalActionError as IllegalActionError
     from relrl.worlds.world import World as World
 
@@ -80,15 +83,18 @@ _MODULES = {
     "check": "worlds.checking",
     "declare": "worlds.declaring",
     "evaluate": "policy.evaluation",
+    "from_gymnasium": "worlds.gym.world",
     "induce": "induction.experiment",
     "load": "policy.file",
     "load_tree": "induction.file",
+    "mixture": "worlds.mixture",
     "pddl": "worlds.pddl",
+    "rddl": "worlds.rddl",
     "read_dataset": "induction.experiment",
     "solve": "policy.solving",
     "subroutine": "policy.subroutines",
     "train": "learners.training",
-    "with_goal": "worlds.subgoal",
+    "with_goal": "worlds.blackbox",
 }
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.

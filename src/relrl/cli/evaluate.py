@@ -18,7 +18,7 @@ from relrl.cli.options import (
 )
 from relrl.cli.output import Exit, print_json, print_table, progress_bar
 
-_IF_KNOWN = ("optimal", "accuracy")
+_LEFT_OUT = ("optimal", None), ("accuracy", None), ("has_goal", True)
 
 
 def evaluate(
@@ -46,7 +46,7 @@ def evaluate(
             progress=bar.update,
         )
     if json:
-        print_json({key: value for key, value in vars(evaluation).items() if value is not None or key not in _IF_KNOWN})
+        print_json({key: value for key, value in vars(evaluation).items() if (key, value) not in _LEFT_OUT})
     else:
         print_table(_rows(evaluation))
     return Exit.DONE

@@ -16,7 +16,7 @@ from relrl.policy.player import Episode, Player, Status
 from relrl.policy.policy import Policy
 from relrl.policy.trials import Ending, trials
 from relrl.worlds.blackbox import black_box, domain_of
-from relrl.worlds.model import Model, step_limit
+from relrl.worlds.model import Model, Problem, step_limit
 from relrl.worlds.world import World
 
 _EPISODES = 100
@@ -33,8 +33,8 @@ class Evaluation:
     mean_steps: float | None
     """Of the solved episodes."""
     mean_return: float
-    """On a model with a goal, a return is minus the cost, and an unsolved episode is also charged 1 for each step left
-    to its limit. Elsewhere it is the discounted sum of the rewards."""
+    """The discounted sum of the rewards. On a model with a goal and no reward for it, an unsolved episode is also
+    charged 1 for each step left to its limit."""
     mean_return_interval: tuple[float, float] | None
     """A 95% confidence interval, if there is more than one episode."""
     optimal: int | None
@@ -72,14 +72,17 @@ def evaluate(
         world = black_box(world, max_steps)
     if policy:
         require_compatible(policy, domain_of(world))
+    total = episodes or (world.default_episodes if isinstance(world, Model) else _EPISODES)
     if isinstance(world, Model):
-        total, player = episodes or world.default_episodes, Player(policy, world.domain)
-        tally = Tally(policy, world.domain, player.dynamics.encoder)
-        played = _on_a_model(player, tally, world, seed, max_steps, random_ties or not policy)
-        return _summarise(_first(played, total, progress), tally.accuracy, has_goal=True)
+        games = _Games(policy, world, seed, max_steps, at_random=random_ties or not policy)
+        result = _summarise(_first(games.scores(), total, progress), games.accuracy, games.has_goal)
+        # Only trials play a stuck episode out, and without a goal nothing else puts a price on giving up.
+        if result.has_goal or not result.failures:
+            return result
+        world = black_box(world, max_steps)
     agent = policy.agent(seed=seed if random_ties else None) if policy else None
     played = (_Score(*trial) for trial in trials(agent, world, seed))
-    return _summarise(_first(played, episodes or _EPISODES, progress), None, has_goal=world.solved is not None)
+    return _summarise(_first(played, total, progress), None, has_goal=world.solved is not None)
 
 
 def _first(played: Iterator[_Score], total: int, progress: Callable[[int, int], None] | None) -> list[_Score]:
@@ -91,25 +94,43 @@ def _first(played: Iterator[_Score], total: int, progress: Callable[[int, int], 
     return scores
 
 
-def _on_a_model(
-    player: Player, tally: Tally, model: Model, seed: int, max_steps: int | None, at_random: bool
-) -> Iterator[_Score]:
-    seeds, all_known = random.Random(seed), True
-    for problem in model.episodes(seed):
-        limit = step_limit(problem, max_steps)
-        episode = player.play(problem, limit, seed=seeds.getrandbits(31) if at_random else None)
-        optimum = tally.add(problem)
-        if optimum is None and all_known:
-            optimum = model.optimum(problem)
-        all_known &= optimum is not None
-        yield _score(episode, limit, optimum)
+class _Games:
+    """A model's episodes, played without leaving the engine."""
+
+    def __init__(self, policy: Policy | None, model: Model, seed: int, max_steps: int | None, at_random: bool) -> None:
+        self._model, self._seed, self._max_steps, self._at_random = model, seed, max_steps, at_random
+        self._player = Player(policy, model.domain)
+        self._tally = Tally(policy, model.domain, self._player.dynamics.encoder)
+        self.has_goal = False
+
+    @property
+    def accuracy(self) -> float | None:
+        return self._tally.accuracy if self.has_goal and not self._model.domain.has_chance else None
+
+    def scores(self) -> Iterator[_Score]:
+        seeds, all_known = random.Random(self._seed), True
+        for problem in self._model.episodes(self._seed):
+            limit, luck = step_limit(problem, self._max_steps), seeds.getrandbits(31)
+            episode = self._player.play(problem, limit, seed=luck if self._at_random else None, luck=luck)
+            self.has_goal |= problem.has_goal
+            optimum = self._optimum(problem, ask_the_model=all_known)
+            all_known &= optimum is not None
+            yield _score(problem, episode, limit, optimum)
+
+    def _optimum(self, problem: Problem, ask_the_model: bool) -> int | None:
+        if self._model.domain.has_chance or not problem.has_goal:
+            return None
+        optimum = self._tally.add(problem)
+        return self._model.optimum(problem) if optimum is None and ask_the_model else optimum
 
 
-def _score(episode: Episode, limit: int, optimum: int | None) -> _Score:
+def _score(problem: Problem, episode: Episode, limit: int, optimum: int | None) -> _Score:
     steps = len(episode.actions)
+    if not problem.has_goal:
+        return _Score("stuck" if episode.status == "stuck" else "finished", steps, episode.return_)
     # Without the charge, a policy that gives up at once would have the best return of all.
-    charge = 0 if episode.status == "solved" else limit - steps
-    return _Score(episode.status, steps, 0.0 - episode.cost - charge, optimum)
+    charge = 0 if episode.status == "solved" or problem.goal_reward else limit - steps
+    return _Score(episode.status, steps, episode.return_ - charge, optimum)
 
 
 def _summarise(scores: Sequence[_Score], accuracy: float | None, has_goal: bool) -> Evaluation:

@@ -40,7 +40,7 @@ def _play(agent: Agent | None, world: World, start: Start, chance: random.Random
             stuck = True
             continue
         facts, reward, terminated, truncated = world.step(action)
-        return_ += getattr(world, "discount", 1) ** steps * reward
+        return_ += world.discount**steps * reward
         steps += 1
         over = terminated or truncated
     return Trial("stuck" if stuck else _ending(world.solved, truncated), steps, return_)

@@ -6,6 +6,7 @@ import traceback
 from pathlib import Path
 
 from relrl.errors import InputError, Location
+from relrl.worlds.extras import missing_extra
 
 _LIBRARIES = (Path(__file__).parents[1], *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")))
 
@@ -18,12 +19,14 @@ def blamed(error: BaseException, culprit: object = None) -> InputError:
         return InputError(f"SyntaxError: {error.msg}.", _location(error.filename, error.lineno or 0, error.offset or 0))
     lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     own = [_location(file, line) for file, line in lines if not _is_library(file)]
-    cause = error.cause if isinstance(error, InputError) else "".join(traceback.format_exception_only(error)).strip()
+    known = error if isinstance(error, InputError) else missing_extra(error)
+    cause = known.cause if known else "".join(traceback.format_exception_only(error)).strip()
     return InputError(cause, own[-1] if own else place_of(culprit))
 
 
 def place_of(function: object) -> Location | None:
     """Where a user's function or method is defined."""
+    function = getattr(function, "reset", None) if isinstance(function, type) else function
     code = getattr(inspect.unwrap(function), "__code__", None) if callable(function) else None
     return _location(code.co_filename, code.co_firstlineno) if code and not _is_library(code.co_filename) else None
 

@@ -1,10 +1,11 @@
 """The protocol of a world that an agent lives in, one step at a time."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from relrl.logic.signature import Signature
-from relrl.logic.terms import Body, Term
+from relrl.logic.terms import Body, Rule, Term
 
 
 class Start(NamedTuple):
@@ -34,6 +35,11 @@ class World(Protocol):
     def signature(self) -> Signature: ...
 
     @property
+    def discount(self) -> float:
+        """What a reward loses with each step of delay, in the return that the world is judged by."""
+        ...
+
+    @property
     def solved(self) -> bool | None:
         """Whether the goal is reached, which tells success from another end. None in a world that has only rewards."""
         ...
@@ -49,3 +55,21 @@ class World(Protocol):
     def step(self, action: Term) -> Step:
         """Take a legal action, or raise `IllegalActionError`."""
         ...
+
+
+class BlackBox(World):
+    """A world that is known to keep the protocol, and to end every episode."""
+
+    def __init__(self, signature: Signature, source: object) -> None:
+        """`source` is the world underneath, which may offer learners `features` and named `backgrounds`."""
+        self._signature = signature
+        self.features: str | None = getattr(source, "features", None)
+        self.backgrounds: Mapping[str, tuple[Rule, ...]] = getattr(source, "backgrounds", {})
+
+    @property
+    def signature(self) -> Signature:
+        return self._signature
+
+    @abstractmethod
+    def limited(self, max_steps: int) -> "BlackBox":
+        """The same world with another step limit, to be used in place of this one."""

@@ -1,0 +1,1 @@
+"""Gymnasium, both ways. Only `environment.py` imports it, as it is an extra."""

@@ -1,0 +1,134 @@
+"""Finding RDDL files and parsing them, with errors placed in the file that they are in."""
+
+import contextlib
+import functools
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from relrl.errors import InputError, Location, did_you_mean
+from relrl.files import PathLike, read_text
+from relrl.worlds.extras import require
+
+REPOSITORY = "rddl:"
+
+_COMMENT = re.compile(r"//.*")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class Text(NamedTuple):
+    """A file's text, with its lines but without its comments."""
+
+    path: Path
+    text: str
+
+    def has(self, block: str) -> bool:
+        return bool(re.search(rf"(?<![\w-]){block}\s+[\w-]+\s*\{{", self.text))
+
+    def locate(self, name: str) -> Location | None:
+        """Where a name first occurs."""
+        found = re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", self.text)
+        return Location(str(self.path), self.text.count("\n", 0, found.start()) + 1) if found else None
+
+
+def find(domain: PathLike, instances: Sequence[PathLike | int]) -> tuple[Text, list[Text]]:
+    """A domain and its instances: files and folders, or a name in rddlrepository and the names of its instances."""
+    if str(domain).startswith(REPOSITORY):
+        domain, instances = _in_repository(str(domain).removeprefix(REPOSITORY), list(map(str, instances)))
+    first = _read(Path(domain))
+    if not first.has("domain"):
+        raise InputError(
+            "the file has no 'domain' block. Give the domain first, then instances.", Location(str(domain))
+        )
+    found = [text for path in instances for text in _instances(Path(str(path)))]
+    if not instances and not first.has("instance"):
+        raise InputError("the file has no 'instance' block. Give instance files after it.", Location(str(domain)))
+    return first, found or [first]
+
+
+def lifted_model(domain: Text, instance: Text) -> Any:
+    """pyRDDLGym's model of one instance."""
+    files = [domain] if instance is domain else [domain, instance]
+    parser = _parser()
+    parser.lexer.build()  # Its count of lines would go on from the last file.
+    with explained(*files):
+        try:
+            tree = parser.parse("\n".join(file.text for file in files))
+        except _UnexpectedError as error:
+            raise InputError(error.args[0], _place(files, error.args[1])) from None
+        if (wanted := getattr(tree.instance, "domain", tree.domain.name)) != tree.domain.name:
+            cause = f"the instance is for domain '{wanted}', not for '{tree.domain.name}'."
+            raise InputError(cause, instance.locate(wanted))
+        return require("pyRDDLGym.core.compiler.model").RDDLLiftedModel(tree)
+
+
+@contextlib.contextmanager
+def explained(*files: Text) -> Iterator[None]:
+    """pyRDDLGym's errors have no line, but they do put the name at fault in angle brackets."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        cause = " ".join(_COLOUR.sub("", str(error)).split())
+        own = type(error).__name__.startswith("RDDL")
+        order = files[::-1] if re.search("init-state|non-fluents block|instance", cause) or not own else files
+        places = (file.locate(name) for name in re.findall(r"<([^<>\s]+)>", cause) for file in order)
+        where = next(filter(None, places), Location(str(order[0].path)))
+        raise InputError(
+            cause if own else f"pyRDDLGym fails on this: {type(error).__name__}: {cause}", where
+        ) from error
+
+
+class _UnexpectedError(Exception):
+    """What was found, and on which line of the joined files; 0 at their end."""
+
+
+@functools.cache
+def _parser() -> Any:
+    """Building its tables takes a second, so it is done once."""
+    with warnings.catch_warnings(action="ignore"):  # Importing pygame may warn.
+        module = require("pyRDDLGym.core.parser.parser")
+    parser = module.RDDLParser(lexer=None, verbose=False)
+    parser.build(debug=False, write_tables=False, errorlog=module.yacc.NullLogger())
+
+    def unexpected_token(token: Any) -> None:
+        if token is None:
+            raise _UnexpectedError("the file ends inside a block.", 0)
+        raise _UnexpectedError(f"unexpected '{token.value}'.", token.lineno)
+
+    parser._parser.errorfunc = unexpected_token
+    return parser
+
+
+def _place(files: Sequence[Text], line: int) -> Location:
+    for file in files:
+        if 0 < line <= (lines := file.text.count("\n") + 1):
+            return Location(str(file.path), line)
+        line -= lines
+    return Location(str(files[-1].path), lines)
+
+
+def _read(path: Path) -> Text:
+    return Text(path, _COMMENT.sub("", read_text(path)))
+
+
+def _instances(path: Path) -> list[Text]:
+    files = [file for file in path.rglob("*") if file.suffix.lower() == ".rddl" and not file.name.startswith(".")]
+    texts = [text for text in map(_read, sorted(files) if path.is_dir() else [path]) if text.has("instance")]
+    if not texts:
+        raise InputError("there is no RDDL instance here.", Location(str(path)))
+    return texts
+
+
+def _in_repository(name: str, instances: list[str]) -> tuple[str, list[str]]:
+    repository = require("rddlrepository.core.manager").RDDLRepoManager()
+    if name not in (names := repository.list_problems()):
+        raise InputError(f"rddlrepository has no domain '{name}'.{did_you_mean(name, names)}")
+    problem = repository.get_problem(name)
+    known = sorted(problem.list_instances(), key=lambda text: (len(text), text))
+    if not instances or not set(instances) <= set(known):
+        raise InputError(f"name instances of {name} after it, out of: {', '.join(known)}.")
+    return problem.get_domain(), [problem.get_instance(instance) for instance in instances]
