@@ -194,22 +194,6 @@ def uses(body: Body, monotone: bool = True) -> Iterator[tuple[Predicate, bool]]:
                     yield from ((predicate, True), (predicate, False))
 
 
-def draws(item: Any) -> bool:
-    """Whether a body, or a part of one, draws a random number."""
-    match item:
-        case Compare(operator, left, right):
-            return operator in ARITHMETIC_OPERATORS and (_is_random(left) or _is_random(right))
-        case Aggregate(_, expression, body, _):
-            return _is_random(expression) or draws(body)
-        case Not(parts) | Or(parts):
-            return draws(parts)
-    return type(item) is tuple and any(map(draws, item))
-
-
-def _is_random(expression: Argument) -> bool:
-    return isinstance(expression, Term) and (expression.key == ("random", 1) or any(map(_is_random, expression.args)))
-
-
 def graph_predicates(literal: Distance | Closer) -> tuple[Predicate, Predicate]:
     """The edge predicate and the target predicate that the closures stand for."""
     return (literal.edge.name, len(literal.edge.args) + 2), (literal.target.name, len(literal.target.args) + 1)

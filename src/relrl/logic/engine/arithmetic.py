@@ -10,12 +10,11 @@ from relrl.logic.engine import layout as at
 # An operator's code is its place here. Comparisons give 1 or 0.
 OPERATORS = (
     *[(name, 2) for name in ("<", "=<", "=:=", "=\\=", "+", "-", "*", "/", "//", "mod", "**", "min", "max")],
-    *[(name, 1) for name in ("+", "-", "abs", "sqrt", "exp", "log", "floor", "ceiling", "random")],
+    *[(name, 1) for name in ("+", "-", "abs", "sqrt", "exp", "log", "floor", "ceiling")],
 )
 _LESS, _AT_MOST, _EQUAL, _UNEQUAL = range(4)
 _ADD, _SUBTRACT, _MULTIPLY, _DIVIDE, _QUOTIENT, _MODULO, _POWER, _MIN, _MAX = range(4, 13)
 _SAME, _NEGATE, _ABS, _SQRT, _EXP, _LOG, _FLOOR, _CEILING = range(13, 21)
-DRAW = 21  # The machine makes the draw: its operand, which may be any value, only says how often.
 
 SMALLEST = float(np.finfo(np.float64).smallest_normal)
 

@@ -10,19 +10,9 @@ only if no other literal rules those bindings out. So a guard works wherever it 
 
 from relrl.kernels import Words, inline, inner
 from relrl.logic.engine import layout as at
-from relrl.logic.engine.arithmetic import DRAW, add_exactly, compute, to_number, to_value
+from relrl.logic.engine.arithmetic import add_exactly, compute, to_number, to_value
 from relrl.logic.engine.distance import distance
-from relrl.logic.engine.store import (
-    argument,
-    arity,
-    bucket_key,
-    find,
-    intern,
-    link_offset,
-    random_below,
-    random_fraction,
-    tick,
-)
+from relrl.logic.engine.store import argument, arity, bucket_key, find, intern, link_offset, random_below, tick
 
 # What a literal costs to take next. One with n matches costs 2n.
 _FREE, _NESTED, _FAULTY, _NOT_READY = 0, 3, 1 << 61, 1 << 62
@@ -151,7 +141,7 @@ def _choose(code: Words, heap: Words, body: int) -> int:
     literal = code[body + at.LITERALS]
     while literal:
         if not code[literal + at.ACTIVE]:
-            cost = _cost_as_test(code, heap, literal)
+            cost = _cost_as_test(code, literal)
             if cost == _FREE:
                 return literal
             if cost < least:
@@ -168,7 +158,7 @@ def _choose(code: Words, heap: Words, body: int) -> int:
 
 
 @inline
-def _cost_as_test(code: Words, heap: Words, literal: int) -> int:
+def _cost_as_test(code: Words, literal: int) -> int:
     kind, pattern = code[literal + at.KIND], literal + at.PATTERN
     if kind == at.EQUAL:
         return _FREE if code[register(code, pattern, 0)] or code[register(code, pattern, 1)] else _NOT_READY
@@ -178,9 +168,7 @@ def _cost_as_test(code: Words, heap: Words, literal: int) -> int:
     if kind == at.COMPUTE:
         # An operation without a result waits, since another literal may yet rule these bindings out.
         left, right = code[register(code, pattern, 0)], code[register(code, pattern, 1)]
-        operator = code[literal + at.OPERAND]
-        result = to_value(random_fraction(heap)) if operator == DRAW else compute(operator, left, right)
-        code[literal + at.TOTAL] = result
+        code[literal + at.TOTAL] = compute(code[literal + at.OPERAND], left, right)
         return _FREE if code[literal + at.TOTAL] else _FAULTY
     code[literal + at.LINK] = 0
     return _FREE if kind < at.NOT else _NESTED

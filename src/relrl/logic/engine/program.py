@@ -5,13 +5,12 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 
 from relrl import limits
-from relrl.errors import InputError
 from relrl.kernels import Indices, Words
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.assembler import Assembler, Query
 from relrl.logic.engine.symbols import Symbols
 from relrl.logic.strata import Definitions, Stratum
-from relrl.logic.terms import Predicate, Rule, draws, uses, variables
+from relrl.logic.terms import Predicate, Rule, uses, variables
 
 _ANSWER = "answer"
 
@@ -66,9 +65,6 @@ class Program(Assembler):
 
     def _add_stratum(self, stratum: Stratum) -> None:
         # Assembling may refuse a rule, so it comes before anything is linked in.
-        for rule, conjunction in (clause for clauses in stratum.clauses.values() for clause in clauses):
-            if draws(conjunction):
-                raise InputError(f"'{rule.head.name}' cannot be defined by a random number.", rule.where)
         queries = {key: self.query(key, clauses, None, distinct=False) for key, clauses in stratum.clauses.items()}
         record = self.record(at.STRATUM_SIZE, {at.RECURSIVE: int(stratum.recursive), at.DIRTY: 1})
         self.words[self._end_of_strata], self._end_of_strata = record, record + at.SIBLING
