@@ -1,5 +1,6 @@
 """The blocks worlds of the papers, at any size."""
 
-from relrl.worlds.blocks.world import GOALS, blocks
+from relrl.worlds.blocks.named import WORLDS, blocks
+from relrl.worlds.blocks.world import GOALS
 
-__all__ = ["GOALS", "blocks"]
+__all__ = ["GOALS", "WORLDS", "blocks"]

@@ -6,8 +6,6 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from relrl import limits
-from relrl.errors import InputError, did_you_mean
 from relrl.logic.reader import parse_query
 from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.terms import Body, Term, Var
@@ -73,10 +71,27 @@ GOALS = {
 }
 
 
-class Blocks(Model):
-    """Uniformly random states that do not yet meet the goal, of a size that is uniform over a range."""
+class Generated(Model):
+    """A blocks world whose problems come without end."""
 
     domain = DOMAIN
+    _sizes: range
+
+    def problems(self, seed: int = 0) -> Sequence[Problem]:
+        """The distinct problems among the first episodes. The larger they are, the fewer."""
+        count = min(_SAMPLE, math.ceil(_SAMPLE_BLOCKS / self._sizes[-1]))
+        distinct: dict[object, Problem] = {}
+        for problem in itertools.islice(self.episodes(seed), count):
+            distinct.setdefault((frozenset(problem.facts), frozenset(problem.goal)), problem)
+        return list(distinct.values())
+
+    @property
+    def default_episodes(self) -> int:
+        return _SAMPLE
+
+
+class Blocks(Generated):
+    """Uniformly random states that do not yet meet the goal, of a size that is uniform over a range."""
 
     def __init__(self, goal: str, sizes: range) -> None:
         self._name, self._goal, self._sizes = goal, GOALS[goal], sizes
@@ -91,18 +106,6 @@ class Blocks(Model):
             facts = (*on_facts(towers), *(Term("clear", tower[-1]) for tower in towers))
             yield Problem(f"{self._name}-{number}", {TABLE: OBJECT} | dict.fromkeys(names, "block"), facts, goal)
 
-    def problems(self, seed: int = 0) -> Sequence[Problem]:
-        """The distinct problems among the first episodes. The larger they are, the fewer."""
-        count = min(_SAMPLE, math.ceil(_SAMPLE_BLOCKS / self._sizes[-1]))
-        distinct: dict[object, Problem] = {}
-        for problem in itertools.islice(self.episodes(seed), count):
-            distinct.setdefault((frozenset(problem.facts), frozenset(problem.goal)), problem)
-        return list(distinct.values())
-
-    @property
-    def default_episodes(self) -> int:
-        return _SAMPLE
-
     def optimum(self, problem: Problem) -> int | None:
         return self._goal.fewest_moves(towers_of(problem.facts), problem.goal)
 
@@ -110,13 +113,3 @@ class Blocks(Model):
         if self._goal.fewest_moves is _fewest_for_arrangement:
             return set(on_facts(towers)) == set(goal)
         return self._goal.fewest_moves(towers, goal) == 0
-
-
-def blocks(goal: str, size: int | tuple[int, int] = (3, 5)) -> Model:
-    """A blocks world with so many blocks, or with between so many and so many."""
-    if goal not in GOALS:
-        raise InputError(f"there is no blocks goal '{goal}'.{did_you_mean(goal, GOALS)} Known: {', '.join(GOALS)}.")
-    least, most = (size, size) if isinstance(size, int) else size
-    if not 2 <= least <= most <= limits.OBJECTS:
-        raise InputError(f"the size must be from 2 to {limits.OBJECTS:,} blocks, with the smaller first in a range.")
-    return Blocks(goal, range(least, most + 1))
