@@ -85,7 +85,7 @@ def test_flips_are_read_in_any_form(flips, expected):
         ("distractors", {"flip": "1"}, "Did you mean 'flips'"),
         ("distractors", {"goal_blocks": "1"}, "goal_blocks"),
         ("plain", {"flips": "1"}, "'flips' is not a setting of the world 'blocks:plain'"),
-        ("stack", {"flips": "1"}, "has no settings"),
+        ("stack", {"flips": "1"}, "Known: size"),
     ],
 )
 def test_bad_settings_are_refused(name, settings, message):

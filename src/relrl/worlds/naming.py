@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from relrl.errors import InputError, did_you_mean
+from relrl.errors import InputError
 from relrl.worlds.blocks import blocks
 from relrl.worlds.loading import python_file, python_world
 from relrl.worlds.model import Model
@@ -27,9 +27,7 @@ def named_world(words: Sequence[str], settings: Mapping[str, Any]) -> Model | Wo
     size = _parse_size(str(rest.pop("size"))) if "size" in rest else None
     if python_file(first):
         return python_world(first, rest, size and range(size[0], size[1] + 1))
-    for key in rest:
-        raise InputError(f"'{key}' is not a setting of the world {first}.{did_you_mean(key, ['size'])}")
-    return blocks(first.removeprefix(_BLOCKS), size or (3, 5))
+    return blocks(first.removeprefix(_BLOCKS), size, **rest)
 
 
 def files_named(words: Sequence[str]) -> list[Path]:

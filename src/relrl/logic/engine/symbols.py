@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from relrl.errors import InputError
-from relrl.kernels import Words
+from relrl.kernels import Reals, Words
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.arithmetic import SMALLEST
 from relrl.logic.terms import Predicate, Term, Value
@@ -48,6 +48,13 @@ class Symbols(dict[Any, int]):
             return self._values[word]
         number: float = struct.unpack("d", struct.pack("q", word))[0]
         return int(number) if number.is_integer() else number
+
+    @staticmethod
+    def numbers(numbers: Reals) -> Words:
+        """The words of an array of numbers."""
+        if not np.isfinite(numbers).all():
+            raise InputError("a number in a fact is not finite.")
+        return np.where(abs(numbers) < SMALLEST, -0.0, numbers).astype(np.float64).view(np.int64)
 
     def tag(self, name: str, arity: int, space: Hashable = None) -> int:
         """The tag of a predicate. Other things with a name and arguments, such as actions, each have a `space`."""

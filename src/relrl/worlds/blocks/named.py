@@ -12,7 +12,7 @@ from relrl.worlds.model import Model
 WORLDS = (*GOALS, "plain", "distractors")
 
 
-def blocks(goal: str, size: int | tuple[int, int] | None = None, **settings: Any) -> Model:
+def blocks(goal: str, /, size: int | tuple[int, int] | None = None, **settings: Any) -> Model:
     """A blocks world with so many blocks, or with between so many and so many.
 
     By default `plain` and `distractors` have 4, and the others 3 to 5. Those two take the settings `goal_blocks` and
@@ -30,6 +30,6 @@ def blocks(goal: str, size: int | tuple[int, int] | None = None, **settings: Any
         return Plain(sizes, configured(PlainSettings, settings, owner))
     if goal == "distractors":
         return Distractors(sizes, configured(DistractorSettings, settings, owner))
-    if settings:
-        raise InputError(f"{owner} has no settings, but is given '{next(iter(settings))}'.")
+    for key in settings:
+        raise InputError(f"'{key}' is not a setting of {owner}.{did_you_mean(key, ['size'])} Known: size.")
     return Blocks(goal, sizes)

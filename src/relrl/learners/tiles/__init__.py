@@ -1,0 +1,1 @@
+"""Bloch and Laird's learner: GQ(lambda) on a relational tile coding that specializes and respecializes."""

@@ -1,0 +1,87 @@
+"""The features that a task offers: from its language file, from its world, or from its signature."""
+
+import itertools
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from relrl.errors import InputError, Location, did_you_mean
+from relrl.learners.learner import Task
+from relrl.learners.tiles.derived import action_name, constant_tests, signature_templates
+from relrl.learners.tiles.grammar import Grammar, Template
+from relrl.logic.reader import parse_rules, read_rules
+from relrl.logic.terms import Body, Rule, Term, Var, group_by_head, variables
+from relrl.policy.features import KINDS, Feature, read_features
+from relrl.worlds.names import require_defined
+
+TEMPLATE = "template"
+MOST_FEATURES = 20_000
+
+_DECLARATIONS = (*KINDS, TEMPLATE)
+_EXAMPLE = "boolean(name, move(A, B)) :- Body."
+
+
+class Language(NamedTuple):
+    features: tuple[Feature, ...]
+    """Those that the root is offered."""
+    grammar: Grammar
+    background: tuple[Rule, ...]
+
+
+def language_of(task: Task, goals: Iterable[Body], *, grow: bool) -> Language:
+    """A language file takes the place of the world's declarations. It may use the world's rules."""
+    signature, text = task.signature, getattr(task.world, "features", None) or ""
+    if not isinstance(text, str):
+        raise InputError(f"a world's features are a text of declarations, such as '{_EXAMPLE}'")
+    declarations, background = _separate(parse_rules(text, "<the world's features>"))
+    if task.language:
+        declarations, rules = _separate(read_rules(task.language))
+        background = _joined(background, rules)
+        if not declarations:
+            raise InputError(f"the file declares no features. One is like '{_EXAMPLE}'", Location(str(task.language)))
+    background = _joined(background, task.background)
+    require_defined(signature, task.axioms, background, declarations)
+
+    features = list(read_features(rule for rule in declarations if rule.head.name != TEMPLATE).values())
+    templates: Iterable[Template] = [_template(rule) for rule in declarations if rule.head.name == TEMPLATE]
+    if not declarations:
+        features = list(constant_tests(signature))
+        templates = itertools.islice(signature_templates(signature, goals, background), MOST_FEATURES)
+    if len(signature.actions) > 1 and all(feature.name != "action" for feature in features):
+        features.insert(0, action_name(signature))
+    grammar = Grammar(signature, templates, grow=grow)
+    features += itertools.islice(grammar.first_features(), MOST_FEATURES + 1)
+    if len(features) > MOST_FEATURES:
+        advice = "Declare fewer in a --language file" + ", or use --set variables=fixed" * grow
+        raise InputError(f"the world has more than {MOST_FEATURES:,} features. {advice}.")
+    return Language(tuple(features), grammar, background)
+
+
+def _separate(rules: tuple[Rule, ...]) -> tuple[tuple[Rule, ...], tuple[Rule, ...]]:
+    """The declarations, and the rules that they use."""
+    others = tuple(rule for rule in rules if rule.head.name not in _DECLARATIONS)
+    for rule in others:
+        hint = did_you_mean(rule.head.name, _DECLARATIONS)
+        has_pattern = any(isinstance(argument, Term) and variables(argument) for argument in rule.head.args)
+        is_used = any(rule.head.name in str(other).partition(":-")[2] for other in rules) if hint else True
+        if has_pattern or not is_used:
+            known = f" The declarations are {', '.join(_DECLARATIONS)}."
+            raise InputError(f"'{rule.head.name}' is not a declaration.{hint or known}", rule.where)
+    return tuple(rule for rule in rules if rule.head.name in _DECLARATIONS), others
+
+
+def _joined(first: tuple[Rule, ...], second: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    """Both sets of rules. They may define the same predicate only in the same words, as a saved policy does."""
+    defined = group_by_head(first)
+    for key, rules in group_by_head(second).items():
+        if key in defined and set(map(str, rules)) != set(map(str, defined[key])):
+            cause = f"'{key[0]}' has another definition at {defined[key][0].where}. Give this predicate another name."
+            raise InputError(cause, rules[0].where)
+    return (*first, *(rule for rule in second if rule.head.key not in defined))
+
+
+def _template(rule: Rule) -> Template:
+    inputs = variables(rule.head)
+    if not rule.body or inputs != rule.head.args or not all(isinstance(name, Var) for name in inputs):
+        example = "template(X) :- on(X, Y)."
+        raise InputError(f"a template has a body, and distinct variables for its inputs, as in '{example}'", rule.where)
+    return Template(inputs, rule.body)
