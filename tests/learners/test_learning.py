@@ -133,7 +133,7 @@ def test_domains_with_next_to_nothing_in_them(tmp_path, actions, goal, unsolved)
 
 def test_an_interrupt_keeps_the_best_policy_so_far():
     def interrupt(progress):
-        if progress.solved:
+        if progress.done:
             raise KeyboardInterrupt
 
     training = relrl.train(relrl.blocks("unstack"), progress=interrupt)

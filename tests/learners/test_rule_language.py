@@ -24,8 +24,8 @@ from relrl.learners.rules.rendering import render
 from relrl.learners.rules.scene import Scene
 from relrl.learners.rules.vocabulary import Vocabulary
 from relrl.logic.reader import parse_rules
+from relrl.policy.choosing import with_preconditions
 from relrl.policy.file import format_policy, parse_policy
-from relrl.policy.player import with_preconditions
 from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.space import UNSOLVABLE, explore
 
@@ -155,7 +155,8 @@ def test_the_safety_check_gives_the_longest_plan_under_any_tie_break(studies, na
     for _ in range(60):
         clauses, partial = [study.random_clause(rng, 3) for _ in range(rng.randint(0, 3))], rng.random() < 0.7
         expected = worst_steps(study.graph, study.matcher(clauses), partial)
-        safe, verdict = study.matcher.check(clauses, study.graph.alive, Budget(), partial=partial, whole=True)
+        failure, verdict = study.graph.check(study.matcher(clauses), study.graph.alive, partial=partial, whole=True)
+        safe = failure < 0
         assert verdict.steps.tolist() == np.minimum(expected, UNSOLVABLE).tolist()
         assert safe == np.isfinite(expected[study.graph.alive]).all()
         verdicts.add(safe)

@@ -63,11 +63,12 @@ def train(
     """Learn a policy on a world's problems, print it and save it."""
     with progress_bar("Reading") as bar:
         from relrl.policy.subroutines import load_subroutine  # Help pages need not wait for it.
+        from relrl.worlds.naming import files_named
 
         opened = open_world(world, options)
         called = [_file_and_subgoal(word) for word in subroutine or ()]
         problems = [problem.path for problem in opened.problems(seed)] if isinstance(opened, relrl.Model) else []
-        named = world[0], world[0].rpartition(":")[0], background, language, *problems, *(file for file, _ in called)
+        named = *files_named(world), background, language, *problems, *(file for file, _ in called)
         inputs = [Path(path) for path in named if path]
         require_writable(output, inputs, "policy")
         if curve:
@@ -99,7 +100,8 @@ def train(
         print(f"Saved the policy to {output}." if saved else f"The policy has no rules, so {output} is left as it was.")
     if training.ended == "interrupted":
         return Exit.INTERRUPTED
-    return Exit.UNSOLVED if training.unsolved else Exit.DONE
+    has_chance = isinstance(opened, relrl.Model) and opened.domain.has_chance
+    return Exit.UNSOLVED if training.unsolved and not has_chance else Exit.DONE
 
 
 def _file_and_subgoal(word: str) -> tuple[str, str | None]:

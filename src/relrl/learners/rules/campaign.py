@@ -3,16 +3,21 @@
 import logging
 import random
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from relrl.learners.rules.budget import SECOND
 from relrl.learners.rules.census import Census
+from relrl.learners.rules.covering import Approach
 from relrl.learners.rules.example import Example
 from relrl.learners.rules.judging import Grade, Judge
 from relrl.learners.rules.laboratory import Laboratory
 from relrl.learners.rules.language import RuleList
 from relrl.learners.rules.rendering import render
-from relrl.learners.rules.round import Approach, Round
+from relrl.learners.rules.round import Round
+from relrl.learners.rules.safety import SureCoverer
 from relrl.learners.rules.shrinking import LICENCES, Shrinker
+from relrl.learners.rules.values.covering import ValueCoverer
+from relrl.learners.rules.values.example import ValuedExample
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.model import Problem
@@ -32,7 +37,7 @@ class Campaign:
         self._dynamics = Dynamics(
             lab.domain, (*approach.vocabulary.background, *approach.vocabulary.inherited_matches()), lab.encoder
         )
-        self._examples: dict[bytes, Example] = {}
+        self._examples: dict[bytes, Any] = {}
         self._licence = 0
         self._best: tuple[Grade, RuleList, Round | None] | None = None
         self.succeeded = False
@@ -46,7 +51,7 @@ class Campaign:
             graded, idle, round_ = [], idle + 1, None
             # A policy to repair is first tried as it stands, and so is the empty one if there are no examples.
             if self._examples and (self._best or not latest):
-                round_ = Round([*self._examples.values()], self._approach, self._lab.budget, self._rng)
+                round_ = self._round()
             for clauses in round_.learn(latest) if round_ else [latest]:
                 grade = self._judge.grade(render(clauses, self._approach.vocabulary))
                 graded.append((grade, clauses))
@@ -83,9 +88,13 @@ class Campaign:
             return self._best[2].proof(self._best[1])
         return 0, 0
 
+    def _round(self) -> Round:
+        kind = ValueCoverer if self._lab.domain.has_chance else SureCoverer
+        return Round(kind([*self._examples.values()], self._approach, self._lab.budget, self._rng), self._rng)
+
     def _is_pressing(self, grade: Grade) -> bool:
         """Where there are dead ends, a doubt may be about a problem with no plan, unless some tie-break solved it."""
-        if grade.failures or any(doubt.seed is not None for doubt in grade.doubts):
+        if grade.failures or any(doubt.seed is not None and not doubt.unlucky for doubt in grade.doubts):
             return True
         return not any(example.has_dead_ends for example in self._examples.values())
 
@@ -111,8 +120,11 @@ class Campaign:
     def _add(self, problem: Problem) -> bool:
         """Take up a problem that is known to be small enough, unless it shows nothing new."""
         space = self._lab.explore(problem, LICENCES[self._licence].room, self._dynamics)
-        example = space and Example(space, self._approach.vocabulary)
-        return bool(example and example.alive and self._examples.setdefault(example.fingerprint, example) is example)
+        if space is None:
+            return False
+        vocabulary, chance = self._approach.vocabulary, self._lab.domain.has_chance
+        example = ValuedExample(space, vocabulary, self._lab.budget) if chance else Example(space, vocabulary)
+        return bool(example.alive and self._examples.setdefault(example.fingerprint, example) is example)
 
     def _report(self, grade: Grade) -> None:
         _log.info(

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from relrl.learners.rules.budget import SECOND, OutOfWorkError
 from relrl.learners.rules.campaign import Campaign
+from relrl.learners.rules.covering import Approach
 from relrl.learners.rules.curriculum import Curriculum
 from relrl.learners.rules.judging import Grade, Judge
 from relrl.learners.rules.laboratory import Laboratory
-from relrl.learners.rules.round import Approach
+from relrl.learners.rules.values.judging import ChanceJudge
 from relrl.worlds.model import Problem
 
 _IDLE_CAMPAIGNS = 8
@@ -50,7 +51,8 @@ class Contest:
 
     def run(self, curriculum: Curriculum) -> list[Problem]:
         """Run campaigns until one succeeds or none helps. If problems prove to have no plan, return them instead."""
-        budget, judge, idle = self._lab.budget, Judge(self._lab, curriculum), 0
+        budget, idle = self._lab.budget, 0
+        judge = (ChanceJudge if self._lab.domain.has_chance else Judge)(self._lab, curriculum)
         if self.best:
             regraded, campaign, self.best = judge.grade(self.best[0].policy), self.best[1], None
             self._offer(regraded, campaign)
@@ -109,4 +111,4 @@ class Contest:
     def _hopeless(self) -> list[Problem]:
         """When only a few problems resist, those of them that have no plan."""
         failures = self.best[0].failures if self.best else []
-        return [problem for problem, _, _ in failures if len(failures) <= _FEW and self._lab.has_no_plan(problem)]
+        return [each.problem for each in failures if len(failures) <= _FEW and self._lab.has_no_plan(each.problem)]

@@ -1,41 +1,59 @@
-"""Sequential covering, in which a rule is added only if the list stays safe."""
+"""Sequential covering, in which a rule is added only if a check of the whole list allows it."""
+
+import random
+from abc import ABC, abstractmethod
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from relrl.kernels import Flags, Indices
+from relrl.kernels import Flags
 from relrl.learners.rules.budget import Budget
-from relrl.learners.rules.graph import NO_RULE, Verdict
+from relrl.learners.rules.graph import Layout
 from relrl.learners.rules.language import Clause, RuleList
 from relrl.learners.rules.pool import Columns, build_pool
 from relrl.learners.rules.questions import Matcher
 from relrl.learners.rules.scene import Scene
-from relrl.learners.rules.search import Labels, Taste, candidates
-from relrl.worlds.space import UNSOLVABLE
+from relrl.learners.rules.search import Taste
+from relrl.learners.rules.vocabulary import Vocabulary
+
+SEARCHES = 4
+CHECKS = 10
 
 _SAMPLE = 1200
 _FEWEST_SAMPLED = 60
-_SEARCHES = 4
-_CHECKS = 10
+
+_Verdict = TypeVar("_Verdict")
 
 
-class Coverer:
-    """Finds rule lists that reach a goal from all `starts` of a graph, under any tie-break."""
+class Approach(NamedTuple):
+    """How to go about learning. No one approach suits all domains."""
 
-    def __init__(self, matcher: Matcher, starts: Flags, depth: int, rng: np.random.Generator, budget: Budget) -> None:
-        self._matcher, self._graph, self._starts = matcher, matcher.graph, starts
-        self._depth, self._rng, self._budget = depth, rng, budget
+    vocabulary: Vocabulary
+    depth: int
+    all_states: bool
+    """Whether a list must work from all solvable states of an example, or just from its start."""
+    thrift: float
+    """The size that it is worth to save plans the length of an optimal one."""
+
+
+class Coverer(ABC, Generic[_Verdict]):
+    """Finds rule lists that are safe on some examples. A subclass says what is safe, and what a list wastes."""
+
+    def __init__(self, layout: Layout, approach: Approach, budget: Budget, rng: random.Random) -> None:
+        self.vocabulary, self.matcher = approach.vocabulary, Matcher(layout, approach.vocabulary)
+        self._approach, self._budget, self._rng = approach, budget, np.random.default_rng(rng.getrandbits(64))
         self._first: tuple[Flags, list[Columns]] | None = None
 
     def cover(self, taste: Taste, earlier: RuleList, most: int) -> tuple[RuleList, bool]:
         """A safe list that starts with what is still safe of an earlier one, and whether it covers every state."""
         clauses: RuleList = ()
         for clause in earlier:
-            if self._check((*clauses, clause)):
+            if self._may_keep(clauses, clause):
                 clauses = (*clauses, clause)
         verdict = self._check(clauses)
-        sampled, pool = self._first or (np.zeros(self._graph.size, np.bool_), [])
+        sampled, pool = self._first or (np.zeros(self.matcher.graph.size, np.bool_), [])
         while verdict and len(clauses) < most:
-            open_states = self._graph.reached(self._matcher(clauses), self._starts, verdict) & (verdict.rule == NO_RULE)
+            open_states = self._open_states(clauses, verdict)
             if not open_states.any():
                 return clauses, True
             resampled = np.count_nonzero(open_states & sampled) < min(_FEWEST_SAMPLED, 0.3 * open_states.sum())
@@ -52,38 +70,39 @@ class Coverer:
                 sampled = np.zeros_like(sampled)
         return clauses, False
 
-    def _next_rule(
-        self, clauses: RuleList, verdict: Verdict, open_states: Flags, pool: list[Columns], taste: Taste
-    ) -> tuple[Clause, Verdict] | None:
-        """The best rule that is safe. A rule that is not teaches the search which edges to avoid."""
-        graph = self._graph
-        after = verdict.steps[graph.target]
-        bad = after >= verdict.steps[graph.source]
-        fatal = (after == UNSOLVABLE) | (graph.source == graph.target)
-        for search in range(_SEARCHES):
-            last = search == _SEARCHES - 1
-            proposals = candidates(pool, Labels(open_states, bad, bad if last else fatal), taste, self._budget)
-            for clause in proposals[: _CHECKS * (4 if last else 1)]:
-                safe, outcome = self._matcher.check(
-                    (*clauses, clause), self._starts, self._budget, partial=True, whole=True
-                )
-                if safe:
-                    return clause, outcome
-                edges: Indices = self._matcher.edges(clause)
-                fatal[edges[bad[edges] & (outcome.steps[graph.target[edges]] == UNSOLVABLE)]] = True
-        return None
+    @abstractmethod
+    def waste(self, clauses: RuleList) -> float:
+        """How far a list falls short of the optimum, as a size. It is infinite unless the list is safe and complete."""
 
-    def _check(self, clauses: RuleList) -> Verdict | None:
-        safe, verdict = self._matcher.check(clauses, self._starts, self._budget, partial=True)
-        return verdict if safe else None
+    def proof(self, clauses: RuleList) -> tuple[int, int]:
+        """The numbers of problems, and of states in them, from which a list is proved to reach the goal."""
+        return 0, 0
+
+    @abstractmethod
+    def _check(self, clauses: RuleList) -> _Verdict | None:
+        """A safe list's values, with the best action in the states that it does not cover."""
+
+    @abstractmethod
+    def _may_keep(self, clauses: RuleList, clause: Clause) -> bool:
+        """Whether an earlier list's rule may come next."""
+
+    @abstractmethod
+    def _open_states(self, clauses: RuleList, verdict: _Verdict) -> Flags:
+        """The states that still need a rule."""
+
+    @abstractmethod
+    def _next_rule(
+        self, clauses: RuleList, verdict: _Verdict, open_states: Flags, pool: list[Columns], taste: Taste
+    ) -> tuple[Clause, _Verdict] | None:
+        """The best rule that is safe. A rule that is not teaches the search which edges to avoid."""
 
     def _sample(self, open_states: Flags) -> tuple[Flags, list[Columns]]:
         """Small examples get more than their share, as each was added for what it shows."""
-        states = np.flatnonzero(open_states).astype(np.int32)
-        example = self._graph.example_of[states]
+        layout, states = self.matcher.graph, np.flatnonzero(open_states).astype(np.int32)
+        example = layout.example_of[states]
         waits = self._rng.exponential(size=len(states)) * np.bincount(example)[example] ** 0.7
         states = np.sort(states[np.argsort(waits)[:_SAMPLE]])
         sampled = np.zeros_like(open_states)
         sampled[states] = True
-        scene = Scene(self._graph, self._matcher.vocabulary, states)
-        return sampled, build_pool(scene, self._depth, self._rng, self._budget)
+        scene = Scene(layout, self.vocabulary, states)
+        return sampled, build_pool(scene, self._approach.depth, self._rng, self._budget)

@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from relrl.kernels import IndexMatrix
+from relrl.kernels import Flags, IndexMatrix
 from relrl.learners.rules.derived.routes import Route
+from relrl.learners.rules.matches import picks
 from relrl.learners.rules.vocabulary import TRUTH, Vocabulary
 from relrl.logic.engine import Database
 from relrl.logic.terms import Argument, Term
@@ -16,23 +17,21 @@ from relrl.worlds.space import UNSOLVABLE, StateSpace
 FAR = 2**20
 
 
-class Example:
+class Description:
     """A state space with the truth of every feature in every state. Objects are numbered within each sort.
 
     The states from which there is something to do come first. Two more stand for all goals and for all dead ends.
     """
 
-    def __init__(self, space: StateSpace, vocabulary: Vocabulary) -> None:
+    has_dead_ends: bool
+
+    def __init__(self, space: StateSpace, vocabulary: Vocabulary, alive: Flags, kept: Flags) -> None:
+        """Of the space's states, those that are `alive` are described. Its `kept` edges stand for their actions."""
         self.problem, self._vocabulary = space.problem, vocabulary
-        alive = (space.distances > 0) & (space.distances < UNSOLVABLE)
         self.alive = int(np.count_nonzero(alive))
-        self.optimum = np.append(space.distances[alive], [0, UNSOLVABLE]).astype(np.int32)
-        number = np.where(alive, np.cumsum(alive) - 1, self.alive + (space.distances > 0)).astype(np.int32)
-        kept = alive[space.edges.source]
-        self.source, self.target = number[space.edges.source[kept]], number[space.edges.target[kept]]
-        self.has_dead_ends = bool((self.target > self.alive).any())
-        matches = zip(vocabulary.inherited_matches(), vocabulary.inherited, strict=True)
-        self.inherited = [space.picks({match.head.key: rule.head.name})[kept] for match, rule in matches]
+        number = np.where(alive, np.cumsum(alive) - 1, self.alive).astype(np.int32)
+        self.source = number[space.edges.source[kept]]
+        self.inherited = [picked[kept] for picked in picks(space, vocabulary.inherited)]
         """For each inherited rule, the edges that it matches."""
 
         seen = space.observe(vocabulary.predicates)
@@ -62,13 +61,12 @@ class Example:
         """For each action of a schema, the distances to all objects from a route's origin and from its destination."""
 
     def __len__(self) -> int:
-        return len(self.optimum)
+        return self.alive + 2
 
     @property
     def fingerprint(self) -> bytes:
         """Equal for examples that differ only in names and in their start."""
-        counts = np.bincount(self.links[:, 0], self.truth.sum(axis=1)[self.links[:, 3]])
-        return counts.tobytes() + np.sort(self.optimum).tobytes()
+        return np.bincount(self.links[:, 0], self.truth.sum(axis=1)[self.links[:, 3]]).tobytes()
 
     def _route_distances(self, database: Database, actions: list[Term], schema: int, route: Route) -> NDArray[np.int32]:
         objects = self._objects[self._vocabulary.parameters[schema][route.origin]]
@@ -106,6 +104,23 @@ class Example:
                 if name == feature.constant or feature.predicate[0] in types.get(name, ()):  # type: ignore[arg-type]
                     links.append((index, number, number, len(atoms)))
         return np.array(links, np.int32).reshape(-1, 4)
+
+
+class Example(Description):
+    """A problem without chance: each edge has one target, and each state its fewest steps to a goal."""
+
+    def __init__(self, space: StateSpace, vocabulary: Vocabulary) -> None:
+        alive = (space.distances > 0) & (space.distances < UNSOLVABLE)
+        kept = alive[space.edges.source]
+        super().__init__(space, vocabulary, alive, kept)
+        self.optimum = np.append(space.distances[alive], [0, UNSOLVABLE]).astype(np.int32)
+        number = np.where(alive, np.cumsum(alive) - 1, self.alive + (space.distances > 0)).astype(np.int32)
+        self.target = number[space.edges.target[kept]]
+        self.has_dead_ends = bool((self.target > self.alive).any())
+
+    @property
+    def fingerprint(self) -> bytes:
+        return super().fingerprint + np.sort(self.optimum).tobytes()
 
 
 def _all_distances(objects: dict[Argument, int], edges: list[tuple[Argument, ...]]) -> IndexMatrix:

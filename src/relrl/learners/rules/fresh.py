@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from relrl.learners.rules import edits
 from relrl.learners.rules.census import Census, Kind
 from relrl.learners.rules.laboratory import Examiner, Laboratory
+from relrl.logic.terms import Term
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.model import Problem
 from relrl.worlds.names import names_in
@@ -15,6 +16,7 @@ from relrl.worlds.names import names_in
 _MOST_OBJECTS = 60
 _MOST_FACTS = 500
 _SHARE_WALKED = 0.7
+_SHARE_IN_HINDSIGHT = 0.6
 
 
 class Inventor:
@@ -29,7 +31,8 @@ class Inventor:
         self._lab, self._census, self._rng = lab, census, rng
         self._problems = [problem for problem in problems if len(problem.facts) <= _MOST_FACTS]
         self._signature, self._fluents = lab.domain.signature, set(lab.domain.fluents)
-        self._walker = Examiner(None, lab) if reversible else None
+        self._reversible = reversible
+        self._walker = Examiner(None, lab) if reversible or lab.domain.has_chance else None
         self._names = (f"#{number}" for number in itertools.count())
 
     def invent(self, count: int) -> list[Problem]:
@@ -44,10 +47,23 @@ class Inventor:
                 self._lab.budget.spend(60_000 + 8_000 * len(problem.facts))
                 changed = change(problem)
                 problem = (changed and self._census.pruned(changed, roles=True)) or problem
-        if self._walker and self._rng.random() < _SHARE_WALKED:
-            steps = self._rng.randint(1, 5 * len(problem.objects) + 1)
-            problem = self._walker.after(problem, self._rng.getrandbits(30), steps)
+        if self._reversible and self._rng.random() < _SHARE_WALKED:
+            return self._walked(problem, 5 * len(problem.objects) + 1)
+        if self._lab.domain.has_chance and self._rng.random() < _SHARE_IN_HINDSIGHT:
+            return self._in_hindsight(problem)
         return problem
+
+    def _walked(self, problem: Problem, most: int) -> Problem:
+        assert self._walker
+        steps = self._rng.randint(1, most)
+        return self._walker.after(problem, self._rng.getrandbits(30), steps)
+
+    def _in_hindsight(self, problem: Problem) -> Problem:
+        """With a goal of the same kind that a random walk has reached: another goal may call for other risks."""
+        wanted = [goal.key for goal in problem.goal if isinstance(goal, Term)]
+        before, after = set(problem.facts), self._walked(problem, 2 * len(problem.objects) + 1).facts
+        gained = [fact for fact in after if fact.key in wanted and fact not in before]
+        return dataclasses.replace(problem, goal=tuple(gained[: len(wanted)])) if gained else problem
 
     def _join(self, problem: Problem) -> Problem | None:
         other = self._rng.choice(self._problems)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relrl.kernels import Flags, Indices, inline, kernel
-from relrl.learners.rules.example import Example
+from relrl.kernels import Flags, Indices, Words, inline, kernel
+from relrl.learners.rules.example import Description, Example
 from relrl.worlds.space import UNSOLVABLE
 
 NO_RULE = 2**30
@@ -46,23 +46,37 @@ class _Scratch(NamedTuple):
     queue: Indices
 
 
-class Graph:
+class Layout:
     """The examples, end to end and smallest first, so that an unsafe list is usually found out at once."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Sequence[Description]) -> None:
         self.examples = examples = sorted(examples, key=len)
         first_state = np.cumsum([0, *map(len, examples)], dtype=np.int32)
         first_action = np.cumsum([0, *(len(example.schemas) for example in examples)], dtype=np.int32)
         self.first_state, self.first_action, self.size = first_state, first_action, int(first_state[-1])
         self.example_of = np.repeat(np.arange(len(examples), dtype=np.int32), np.diff(first_state))
         self.source = np.concatenate([e.source + at for e, at in zip(examples, first_state, strict=False)])
-        self.target = np.concatenate([e.target + at for e, at in zip(examples, first_state, strict=False)])
         self.action = np.concatenate([e.edge_action + at for e, at in zip(self.examples, first_action, strict=False)])
         self.arguments = np.concatenate([example.arguments for example in self.examples])
         self.action_schema = np.concatenate([example.schemas for example in self.examples])
         self.schema = self.action_schema[self.action]
+        self.alive = np.arange(self.size) < first_state[1:][self.example_of] - 2
+
+    def weights(self, states: Indices) -> Words:
+        """A small example's states weigh more. Whole weights keep sums exact, and so the same on every machine."""
+        example = self.example_of[states]
+        return np.rint(1000 / np.sqrt(np.bincount(example)[example])).astype(np.int64)
+
+
+class Graph(Layout):
+    """Examples without chance."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        examples = sorted(examples, key=len)
+        super().__init__(examples)
+        first_state = self.first_state
+        self.target = np.concatenate([e.target + at for e, at in zip(examples, first_state, strict=False)])
         self.optimum = np.concatenate([example.optimum for example in examples])
-        self.alive = (self.optimum > 0) & (self.optimum < UNSOLVABLE)
         self.starts = np.zeros_like(self.alive)
         self.starts[first_state[:-1]] = True
         first_edge = np.searchsorted(self.source, np.arange(self.size + 1)).astype(np.int32)

@@ -34,8 +34,9 @@ class Grade(NamedTuple):
     doubts: list[Failure]
     cost: float
     headway: float = 0
-    """The shares of their goals that the smallest failures had met."""
+    """The shares of their goals that the smallest failures had met. With chance, it grows with that of success."""
     invented: Sequence[Problem] = ()
+    remarks: tuple[str, ...] = ()
 
     @property
     def progress(self) -> tuple[int, float, int]:
@@ -46,7 +47,10 @@ class Grade(NamedTuple):
     def merit(self) -> tuple[int, float]:
         if self.failures:
             return len(self.solved), _GOAL_MET * self.headway - self.size
-        return len(self.solved), -self.size - _DOUBT * len(self.doubts) - _COST_DOUBLED * math.log2(self.cost + 1)
+        doublings = math.copysign(math.log2(abs(self.cost) + 1), self.cost)  # Rewards make costs negative.
+        return len(self.solved), _GOAL_MET * self.headway - self.size - _DOUBT * len(
+            self.doubts
+        ) - _COST_DOUBLED * doublings
 
 
 class Judge:
@@ -60,22 +64,30 @@ class Judge:
         self.unfinished: Grade | None = None
         """A policy that solves all training problems, while its further tests are under way."""
 
+    def examiner(self, policy: Policy) -> Examiner:
+        return Examiner(policy, self._lab)
+
     def grade(self, policy: Policy) -> Grade:
         key = policy.rules, policy.background
         if key not in self._grades:
-            grade = self._first_look(policy, Examiner(policy, self._lab), _ENOUGH_FAILURES)
+            grade = self._first_look(policy, self.examiner(policy), _ENOUGH_FAILURES)
             self._grades[key], self.unfinished = self._second_look(grade), None
         return self._grades[key]
 
     def challenge(self, policy: Policy, holder: Grade) -> Grade | None:
         """A policy's grade, if it is clearly better than one that solves all problems."""
-        least, examiner = (len(holder.solved), holder.merit[1] + _CLEARLY), Examiner(policy, self._lab)
-        # Most challengers are no better, which a few of the largest problems show at a tenth of the work.
-        saving = self._sample_cost(examiner) / self._sample_cost(holder.examiner)
-        if holder._replace(size=self._size(policy), cost=holder.cost * saving).merit <= least:
+        least, examiner = (len(holder.solved), holder.merit[1] + _CLEARLY), self.examiner(policy)
+        if not self._may_be_better(policy, examiner, holder, least):
             return None
         grade = self._first_look(policy, examiner, 1)
         return grade if grade.merit > least and (grade := self._second_look(grade)).merit > least else None
+
+    def _may_be_better(self, policy: Policy, examiner: Examiner, holder: Grade, least: tuple[int, float]) -> bool:
+        """Most challengers are not, which a few of the largest problems show at a tenth of the work."""
+        ours, theirs = self._sample_cost(examiner), self._sample_cost(holder.examiner)
+        if min(ours, theirs) <= 0:
+            return True
+        return not holder._replace(size=self._size(policy), cost=holder.cost * (ours / theirs)).merit <= least
 
     def _find_sample_cost(self, examiner: Examiner) -> float:
         sample = [*self.problems[-_SAMPLE:], *self._invented()[-_SAMPLE:]]
@@ -86,7 +98,7 @@ class Judge:
     def _first_look(self, policy: Policy, examiner: Examiner, enough: int) -> Grade:
         solved, failures, cost = self._try(examiner, self.problems, _QUICK_SEEDS, enough)
         if failures:
-            headway = sum(_share_met(examiner.after(*failure)) for failure in failures[:3])
+            headway = sum(_share_met(examiner.after(*failure[:3])) for failure in failures[:3])
             return Grade(policy, self._size(policy), examiner, solved, failures, [], cost, headway)
         self.unfinished = Grade(policy, self._size(policy), examiner, solved, [], [], cost)
         invented = self._invented()
@@ -123,9 +135,13 @@ class Judge:
         return solved, failures, cost
 
     def _size(self, policy: Policy) -> float:
-        """The literals that a reader must take in. A definition counts for less, and an inherited rule is known."""
-        rules = sum(1 if rule in self._inherited else _rule_size(rule) for rule in policy.rules)
-        return rules + sum(map(_rule_size, policy.background)) / 4
+        return policy_size(policy, self._inherited)
+
+
+def policy_size(policy: Policy, inherited: Sequence[Rule] = ()) -> float:
+    """The literals that a reader must take in. A definition counts for less, and an inherited rule is known."""
+    rules = sum(1 if rule in inherited else _rule_size(rule) for rule in policy.rules)
+    return rules + sum(map(_rule_size, policy.background)) / 4
 
 
 def _share_met(problem: Problem) -> float:

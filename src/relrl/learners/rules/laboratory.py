@@ -2,8 +2,8 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from relrl.learners.rules.budget import SECOND, Budget
 from relrl.logic.engine import STEPS_PER_SECOND, Database
@@ -12,10 +12,11 @@ from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import Dynamics, Encoder
 from relrl.worlds.model import Domain, Problem, step_limit
 from relrl.worlds.relaxation import Relaxation
-from relrl.worlds.space import StateSpace, explore
+from relrl.worlds.space import UNSOLVABLE, StateSpace, explore
 
 _STEP = SECOND // STEPS_PER_SECOND
 _PROOF_ROOM = 30
+_SEEDS_TO_SHRINK = (None, 1, 2, 3)
 
 
 class Failure(NamedTuple):
@@ -24,6 +25,8 @@ class Failure(NamedTuple):
     problem: Problem
     seed: int | None
     steps: int
+    unlucky: bool = False
+    """Whether it ended in a dead end that, for all that is known, no policy is sure to avoid."""
 
 
 class Laboratory:
@@ -36,13 +39,26 @@ class Laboratory:
         self._dynamics = Dynamics(domain, (), self.encoder)
         self._relaxation = Relaxation(domain, self.encoder)
         self.has_no_plan = functools.cache(self._prove_no_plan)
+        self.fits = functools.cache(lambda problem, room: self.explore(problem, room) is not None)
+        self.has_dead_ends = False
+        """Whether a problem with a plan has been found to have a state with none."""
 
     def explore(self, problem: Problem, room: int = 1, dynamics: Dynamics | None = None) -> StateSpace | None:
         """A problem's state space, unless it has more than `room` times the usual limit."""
         limit = room * self.states
         space = explore(dynamics or self._dynamics, problem, limit)
         self.budget.spend(200_000 + (_STEP * space.database.work + 1_000 * len(space) if space else 4_000 * limit))
+        if space and self.domain.has_chance and space.solvable:
+            self.has_dead_ends |= bool(space.distances.max() == UNSOLVABLE)
         return space
+
+    def charge(self, steps: int) -> None:
+        """Spend the work of so many of the engine's steps."""
+        self.budget.spend(_STEP * steps)
+
+    def finds_plan(self, problem: Problem) -> bool:
+        """Whether a short search shows that it has one."""
+        return not self.rules_out(problem) and (space := self.explore(problem)) is not None and space.solvable
 
     def rules_out(self, problem: Problem) -> bool:
         self.budget.spend(50_000 + 4_000 * len(problem.facts))
@@ -64,14 +80,31 @@ class Examiner:
 
     def attempt(self, problem: Problem, seeds: Iterable[int | None]) -> Failure | float:
         """The first episode that fails, or else the mean cost."""
-        start, limit, costs = self._player.dynamics.start(problem), step_limit(problem, self._lab.max_steps), []
+        costs = []
+        for outcome in self.outcomes(problem, seeds):
+            if isinstance(outcome, Failure):
+                return outcome
+            costs.append(outcome)
+        return sum(costs) / len(costs)
+
+    def outcomes(self, problem: Problem, seeds: Iterable[int | None]) -> Iterator[Failure | float]:
+        """The failure or the cost of each episode."""
+        start, limit = self._player.dynamics.start(problem), step_limit(problem, self._lab.max_steps)
         self._lab.budget.spend(80_000 + 2_000 * len(problem.facts))
         for seed in seeds:
             episode = self._play(problem, limit, seed, start.copy())
-            if episode.status != "solved":
-                return Failure(problem, seed, len(episode.actions))
-            costs.append(episode.cost)
-        return sum(costs) / len(costs)
+            yield episode.cost if episode.status == "solved" else Failure(problem, seed, len(episode.actions))
+
+    def solves(self, problem: Problem) -> bool:
+        return not isinstance(self.attempt(problem, [None]), Failure)
+
+    def fails(self, problem: Problem) -> bool:
+        """Whether one of a few episodes fails."""
+        return isinstance(self.attempt(problem, _SEEDS_TO_SHRINK), Failure)
+
+    def is_refuted_by(self, space: StateSpace) -> bool:
+        """Whether the policy is to blame for failing on a problem."""
+        return space.solvable
 
     def after(self, problem: Problem, seed: int | None, steps: int) -> Problem:
         """The problem that is left after some steps of an episode."""
@@ -83,6 +116,9 @@ class Examiner:
     def _play(self, problem: Problem, steps: int, seed: int | None, start: Database) -> Episode:
         budget = self._lab.budget
         seconds, work = budget.seconds_left, (budget.limit - budget.spent) / _STEP + 1
-        episode = self._player.play(problem, steps, seed=seed, visits=1, time_limit=seconds, work=work, start=start)
+        episode = self._player.play(problem, steps, time_limit=seconds, work=work, start=start, **self._manner(seed))
         budget.spend(50_000 + _STEP * episode.state.work)
         return episode
+
+    def _manner(self, seed: int | None) -> dict[str, Any]:
+        return {"seed": seed, "visits": 1}

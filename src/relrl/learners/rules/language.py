@@ -8,6 +8,8 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from relrl.logic.terms import Body
+
 EVERYTHING = -1
 """The origin of a path that does not start from a parameter."""
 
@@ -65,6 +67,13 @@ class Clause(NamedTuple):
 
     def with_conditions(self, *conditions: Condition) -> "Clause":
         return Clause(self.schema, tuple(sorted(set(conditions))))
+
+
+class Binding(NamedTuple):
+    """For an action that has only so many parameters of its own, the literals that give the others their one value."""
+
+    arity: int
+    body: Body
 
 
 RuleList = tuple[Clause, ...]

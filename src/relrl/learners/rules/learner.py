@@ -1,15 +1,19 @@
 """The learner's settings."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
+from relrl.errors import InputError
 from relrl.learners.learner import Task, Training
 from relrl.learners.rules.run import Run
+from relrl.worlds.model import Model
 
 
 class Rules(Struct, frozen=True, kw_only=True):
-    """Learns an ordered list of rules from a model."""
+    """Learns an ordered list of rules from a model, or from experience."""
+
+    takes: ClassVar[tuple[str, ...]] = "start_from", "episodes", "steps"
 
     depth: Annotated[int, Meta(ge=1, le=6)] = 4
     """The most predicates in one condition. Each one more makes the search about ten times larger."""
@@ -19,4 +23,18 @@ class Rules(Struct, frozen=True, kw_only=True):
     """The most work, in units of about a CPU second. Training stops sooner when it stops improving."""
 
     def learn(self, task: Task) -> Training:
+        if not _has_provable_rules(task):
+            from relrl.learners.rules.experience.run import ExperienceRun
+
+            return ExperienceRun(task, self.depth, self.states, self.effort).result()
+        if task.episodes or task.steps:
+            flag = "--episodes" if task.episodes else "--steps"
+            raise InputError(f"the learner 'rules' has no use for {flag} here, as it explores this world's model.")
         return Run(task, self.depth, self.states, self.effort).result()
+
+
+def _has_provable_rules(task: Task) -> bool:
+    """Whether the world is a model with goals, whose outcomes can be listed."""
+    if not isinstance(task.world, Model) or any(draw.value for draw in task.world.domain.draws):
+        return False
+    return all(problem.has_goal for problem in task.world.problems(task.seed))

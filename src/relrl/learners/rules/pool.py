@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from relrl.kernels import BitMatrix, Bits, Flags, Indices
 from relrl.learners.rules import bits
@@ -53,6 +54,10 @@ class Columns:
         column[64 * self._row[flags] + self._bit[flags].astype(np.int32)] = True
         return np.packbits(column, bitorder="little").view(np.uint64)
 
+    def unpack(self, most: int) -> NDArray[np.bool_]:
+        """For each edge, the answers of the smallest conditions."""
+        return (self.matrix[self._row, :most] >> self._bit[:, None] & np.uint64(1)).astype(np.bool_)
+
     def add(self, batch: Batch) -> int:
         """Take up the conditions on some paths that are new, also when negated. Returns the work done."""
         work = 0
@@ -88,12 +93,15 @@ class Columns:
         return Condition(part.form, part.paths[part.kept[column - self._starts[index]]], positive)
 
 
-def build_pool(scene: Scene, depth: int, rng: np.random.Generator, budget: Budget) -> list[Columns]:
+def build_pool(
+    scene: Scene, depth: int, rng: np.random.Generator, budget: Budget, edges: Indices | None = None
+) -> list[Columns]:
     """The conditions of each schema that has actions in a scene, with paths of at most `depth` symbols."""
     graph = scene.graph
-    sampled = np.zeros(graph.size, np.bool_)
-    sampled[scene.states] = True
-    edges = np.flatnonzero(sampled[graph.source]).astype(np.int32)
+    if edges is None:
+        sampled = np.zeros(graph.size, np.bool_)
+        sampled[scene.states] = True
+        edges = np.flatnonzero(sampled[graph.source]).astype(np.int32)
     pool = [
         Columns(Pairs(scene, schema, _thin(edges[graph.schema[edges] == schema], graph.source, rng)))
         for schema in np.unique(graph.schema[edges]).tolist()

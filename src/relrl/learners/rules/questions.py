@@ -6,9 +6,8 @@ import numpy as np
 
 from relrl.kernels import BitMatrix, Flags, IndexMatrix, Indices
 from relrl.learners.rules import bits
-from relrl.learners.rules.budget import Budget
 from relrl.learners.rules.example import FAR
-from relrl.learners.rules.graph import Graph, Verdict
+from relrl.learners.rules.graph import Layout
 from relrl.learners.rules.language import Clause, Form, Path, Question, RuleList
 from relrl.learners.rules.scene import Origin, Scene
 from relrl.learners.rules.vocabulary import Vocabulary
@@ -74,7 +73,7 @@ class Pairs:
 class Matcher:
     """The edges of a whole graph that clauses match."""
 
-    def __init__(self, graph: Graph, vocabulary: Vocabulary) -> None:
+    def __init__(self, graph: Layout, vocabulary: Vocabulary) -> None:
         self.graph, self.vocabulary = graph, vocabulary
         self._scene = Scene(graph, vocabulary, np.flatnonzero(graph.alive).astype(np.int32))
         self._pairs, self._sets = cache(self._find_pairs), lru_cache(256)(self._find_sets)
@@ -82,15 +81,6 @@ class Matcher:
 
     def __call__(self, clauses: RuleList) -> list[Indices]:
         return list(map(self.edges, clauses))
-
-    def check(
-        self, clauses: RuleList, starts: Flags, budget: Budget, *, partial: bool, whole: bool = False
-    ) -> tuple[bool, Verdict]:
-        """Whether a list is safe, as `Graph.check` has it."""
-        failure, verdict = self.graph.check(self(clauses), starts, partial=partial, whole=whole)
-        swept = self.graph.size if whole or failure < 0 else failure
-        budget.spend(60_000 + len(self.graph.source) // 4 + (40 if partial else 20) * swept)
-        return failure < 0, verdict
 
     def _find_edges(self, clause: Clause) -> Indices:
         edges = self._pairs(clause.schema).edges

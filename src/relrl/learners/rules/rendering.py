@@ -54,11 +54,20 @@ class _Writer:
             case (Condition(Form(Question.INHERITED, index)),):
                 return self._vocabulary.inherited[index]
         action = self._vocabulary.domain.schemas[clause.schema].action
+        arity, binding = self._vocabulary.binding(clause.schema)
+        head, unbound = Term(*action[: 1 + arity]), set(action.args[arity:])
         body: list[Literal] = []
         for condition in sorted(clause.conditions, key=lambda condition: not condition.positive):
             literals = self._condition(clause.schema, action, condition)
+            if unbound.intersection(variables(*literals)):
+                literals = (*binding, *literals)
+                if condition.positive:
+                    unbound.clear()
+                else:
+                    local = [variable for variable in variables(*binding) if variable not in head]
+                    literals = substitute(literals, {old: Var(f"{old.name}{next(self._numbers)}") for old in local})
             body += literals if condition.positive else [_negation(literals, action.args)]
-        return _tidy(Rule(action, tuple(dict.fromkeys(body))))
+        return _tidy(Rule(head, tuple(dict.fromkeys(body))))
 
     def _condition(self, schema: int, action: Term, condition: Condition) -> Body:
         (question, subject, origin), path, _ = condition

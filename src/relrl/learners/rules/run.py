@@ -12,8 +12,9 @@ from relrl.learners.rules.campaign import Campaign
 from relrl.learners.rules.contest import Contest
 from relrl.learners.rules.curriculum import Curriculum
 from relrl.learners.rules.judging import Grade
-from relrl.learners.rules.laboratory import Examiner, Failure, Laboratory
+from relrl.learners.rules.laboratory import Examiner, Laboratory
 from relrl.learners.rules.rendering import policy_for
+from relrl.learners.rules.values.examining import ChanceExaminer
 from relrl.policy.policy import Policy
 from relrl.worlds.defaults import default_types
 from relrl.worlds.model import Problem
@@ -44,8 +45,9 @@ class Run:
         best = self._contest.best
         policy = replace(best[0].policy if best else policy_for(self._lab.domain, (), ()), signature=self._signature)
         unsolved, unsolvable = self._last_look(policy, best[0].solved if best else [], hurried=ended != "finished")
-        evidence = _evidence(*best) if best else Evidence()
-        return Training(policy, len(self._given), unsolved, unsolvable, cpu_seconds() - self._began, ended, evidence)
+        evidence, remarks = (self._evidence(*best), best[0].remarks) if best else (Evidence(), ())
+        seconds = cpu_seconds() - self._began
+        return Training(policy, len(self._given), unsolved, unsolvable, seconds, ended, evidence, remarks=remarks)
 
     def _train(self) -> None:
         self._task.progress(Progress("exploring", 0, len(self._given)))
@@ -71,17 +73,19 @@ class Run:
         hopeless: set[Problem] = set()
         lab.budget = Budget(min(self._effort, _WORK_TO_FINISH), 1 if hurried else 1 + max(0, lab.budget.seconds_left))
         with suppress(OutOfTimeError, OutOfWorkError, KeyboardInterrupt):
-            examiner = Examiner(policy, lab)
+            examiner = (ChanceExaminer if lab.domain.has_chance else Examiner)(policy, lab)
             others = [problem for problem in self._ordered.values() if problem not in solved]
-            solved.update(problem for problem in others if not isinstance(examiner.attempt(problem, [None]), Failure))
+            solved.update(problem for problem in others if examiner.solves(problem))
             proves = lab.rules_out if hurried else lab.has_no_plan
             hopeless.update(problem for problem in others if problem not in solved and proves(problem))
         unsolved = tuple(problem for problem in self._given if self._ordered[problem] not in solved)
         return unsolved, tuple(problem for problem in unsolved if self._ordered[problem] in hopeless)
 
-
-def _evidence(grade: Grade, campaign: Campaign) -> Evidence:
-    invented = set(grade.invented)
-    invented_failed = sum(doubt.problem in invented for doubt in grade.doubts)
-    fragile = len(grade.doubts) - invented_failed + sum(failure.seed is not None for failure in grade.failures)
-    return Evidence(*campaign.proof(grade.policy), fragile, len(invented), invented_failed)
+    def _evidence(self, grade: Grade, campaign: Campaign) -> Evidence:
+        invented = set(grade.invented)
+        invented_failed = sum(doubt.problem in invented for doubt in grade.doubts)
+        fragile = len(grade.doubts) - invented_failed + sum(failure.seed is not None for failure in grade.failures)
+        if self._lab.domain.has_chance:
+            # Nothing is sure here, and the grade's remarks give the probabilities.
+            return Evidence(invented=len(invented), invented_failed=invented_failed)
+        return Evidence(*campaign.proof(grade.policy), fragile, len(invented), invented_failed)

@@ -11,7 +11,7 @@ import numpy as np
 
 from relrl.kernels import BitMatrix, Bits, IndexMatrix, Indices
 from relrl.learners.rules import bits
-from relrl.learners.rules.graph import Graph
+from relrl.learners.rules.graph import Layout
 from relrl.learners.rules.language import Move, Step
 from relrl.learners.rules.vocabulary import Vocabulary
 
@@ -37,7 +37,7 @@ class _Links(NamedTuple):
 class Scene:
     """Some of a graph's states, in ascending order."""
 
-    def __init__(self, graph: Graph, vocabulary: Vocabulary, states: Indices) -> None:
+    def __init__(self, graph: Layout, vocabulary: Vocabulary, states: Indices) -> None:
         self.graph, self.vocabulary, self.states = graph, vocabulary, states
         bounds = np.searchsorted(states, graph.first_state)
         counts = np.diff(bounds)

@@ -13,7 +13,6 @@ from relrl.worlds.model import Problem
 from relrl.worlds.names import names_in
 from relrl.worlds.space import StateSpace
 
-_SEEDS = (None, 1, 2, 3)
 _PARTNERS = 3
 _MOST_OBJECTS_TO_PRUNE = 40
 
@@ -40,35 +39,39 @@ class Shrinker:
         """A small solvable problem that the policy fails on, made from some state of a failed episode."""
 
         def fails(problem: Problem) -> bool:
-            return isinstance(examiner.attempt(problem, _SEEDS), Failure) and not self._lab.rules_out(problem)
+            return examiner.fails(problem) and not self._lab.rules_out(problem)
 
         # The last state shows the fault best, but it may be a dead end already.
         for steps in dict.fromkeys([failure.steps, self._rng.randint(0, failure.steps), 0]):
             problem = examiner.after(failure.problem, failure.seed, steps)
             if not self._lab.rules_out(problem):
                 self._census.record(problem)
-                if space := self._shrink(problem, fails):
+                if space := self._shrink(problem, fails, examiner.is_refuted_by):
                     return space
         return None
 
-    def _shrink(self, problem: Problem, fails: Callable[[Problem], bool]) -> StateSpace | None:
+    def _shrink(
+        self, problem: Problem, fails: Callable[[Problem], bool], shows: Callable[[StateSpace], bool]
+    ) -> StateSpace | None:
         chain = [problem, *self._reductions(problem, fails)]
         for smaller in reversed(chain):
             space = self._lab.explore(smaller, self._licence.room)
-            if space is None or space.solvable:
+            if space is None:
+                return None
+            if shows(space):
                 break
-        if space is None or not space.solvable:
+        else:
             return None
         spaces = [space]
 
-        def fails_and_has_plan(problem: Problem) -> bool:
-            if fails(problem) and (space := self._lab.explore(problem, self._licence.room)) and space.solvable:
+        def fails_avoidably(problem: Problem) -> bool:
+            if fails(problem) and (space := self._lab.explore(problem, self._licence.room)) and shows(space):
                 spaces.append(space)
             return spaces[-1].problem is problem
 
         if smaller is not chain[-1]:
             # The relaxation let something needed go. From here on, problems are small enough to be solved exactly.
-            list(self._reductions(smaller, fails_and_has_plan))
+            list(self._reductions(smaller, fails_avoidably))
         return spaces[-1]
 
     def _reductions(self, problem: Problem, keeps: Callable[[Problem], bool]) -> Iterator[Problem]:

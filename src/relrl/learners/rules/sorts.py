@@ -21,7 +21,7 @@ class Sorts:
                 self._join([Term(name, *range(arity)), Term(signature.companion(kind, name), *range(arity))])
         for schema in domain.schemas:
             changed = [atom for effect in schema.effects for atom in (*effect.adds, *effect.deletes, *effect.condition)]
-            self._join(atoms_in((_as_atom(schema), *schema.precondition, *changed)))
+            self._join(atoms_in((as_atom(schema.action), *schema.precondition, *changed)))
         for problem in problems:
             self._join([*problem.facts, *atoms_in(problem.goal)])
         self.add(domain.axioms)
@@ -36,7 +36,7 @@ class Sorts:
         return tuple(self._numbers.setdefault(root, len(self._numbers)) for root in roots)
 
     def of_parameters(self, schema: Schema) -> tuple[int, ...]:
-        return self.of(_as_atom(schema).key)
+        return self.of(as_atom(schema.action).key)
 
     def _join(self, atoms: Iterable[Term]) -> None:
         first: dict[Hashable, Hashable] = {}
@@ -52,5 +52,6 @@ class Sorts:
         return node
 
 
-def _as_atom(schema: Schema) -> Term:
-    return Term(f"{schema.action.name}#action", *schema.action.args)
+def as_atom(action: Term) -> Term:
+    """An action, under a name that no predicate has."""
+    return Term(f"{action.name}#action", *action.args)

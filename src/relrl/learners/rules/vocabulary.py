@@ -1,7 +1,7 @@
 """The features that paths are made of, for one domain."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from relrl.learners.rules.census import Census
@@ -9,6 +9,7 @@ from relrl.learners.rules.derived import chains, itineraries, needs, routes
 from relrl.learners.rules.derived.definitions import Background
 from relrl.learners.rules.language import (
     EVERYTHING,
+    Binding,
     Clause,
     Condition,
     Form,
@@ -19,11 +20,11 @@ from relrl.learners.rules.language import (
     Step,
     is_anchored,
 )
+from relrl.learners.rules.matches import match_rules
 from relrl.learners.rules.sorts import Sorts
 from relrl.logic.signature import GOAL, GOAL_NOT, NUMBER, UNACHIEVED, UNWANTED
 from relrl.logic.strata import Definitions
-from relrl.logic.terms import Predicate, Rule, Term
-from relrl.policy.player import with_preconditions
+from relrl.logic.terms import Predicate, Rule
 from relrl.worlds.goals import missed_predicates
 from relrl.worlds.model import Domain, Problem
 
@@ -59,9 +60,10 @@ class Vocabulary:
         *,
         wide: bool,
         inherited: Sequence[Rule] = (),
+        bindings: Mapping[str, Binding] | None = None,
     ) -> None:
         self.domain, self.wide, signature = domain, wide, domain.signature
-        self.inherited = tuple(inherited)
+        self.inherited, self._bindings = tuple(inherited), bindings or {}
         sorts = Sorts(domain, problems)
         sorts.add(given)
         missed = {key for problem in problems for key in missed_predicates(signature, problem.goal)}
@@ -98,11 +100,11 @@ class Vocabulary:
 
     def inherited_matches(self) -> list[Rule]:
         """For each inherited rule, the definition of a predicate that holds its legal matches."""
-        preconditions = [schema.rule for schema in self.domain.schemas]
-        return [
-            Rule(Term(f"{rule.head.name}#{index}", *rule.head.args), rule.body, rule.where)
-            for index, rule in enumerate(with_preconditions(self.inherited, preconditions))
-        ]
+        return match_rules(self.inherited, [schema.rule for schema in self.domain.schemas])
+
+    def binding(self, schema: int) -> Binding:
+        action = self.domain.schemas[schema].action
+        return self._bindings.get(action.name) or Binding(len(action.args), ())
 
     def steps_from(self, sort: int) -> list[Step]:
         """The steps that a path can take from a set of this sort."""
@@ -140,7 +142,7 @@ class Vocabulary:
                 yield Form(Question.CLOSER, subject, origin), origin_sort, parameters[route.origin]
         for sort in self.sorts:
             yield Form(Question.ANY, sort), None, sort
-        for subject, sort in enumerate(parameters):
+        for subject, sort in enumerate(parameters[: self.binding(schema).arity]):
             yield Form(Question.OTHER, subject), None, sort
 
     def _features(self) -> Iterator[Feature]:

@@ -1,0 +1,130 @@
+"""What each action is worth where states seldom recur, so that their values cannot be tabled.
+
+A state's value is fitted to its counts of facts, by least-squares temporal differences (Bradtke and Barto 1996). What a
+step gained over that value is then fitted by a tree of conditions for each schema, which also speaks for the actions
+that were never tried.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from relrl.kernels import Flags, Indices, RealMatrix, Reals
+from relrl.learners.rules.budget import Budget
+from relrl.learners.rules.example import Description
+from relrl.learners.rules.experience.spaces import Sample
+from relrl.learners.rules.graph import Layout
+from relrl.learners.rules.pool import Columns, build_pool
+from relrl.learners.rules.questions import Matcher
+from relrl.learners.rules.scene import Scene
+from relrl.learners.rules.values.process import first_outcomes
+from relrl.learners.rules.vocabulary import Vocabulary
+from relrl.worlds.space import Edges, StateSpace
+
+_PATH_DEPTH = 3
+_TREE_DEPTH = 4
+_CONDITIONS = 600
+_SIGNIFICANT = 16  # a squared z-score, to which each literal adds `_LITERAL`
+_LITERAL = 3
+_FEWEST_TRIES = 10
+_RIDGE = 1e-6
+_STATES = 2000
+
+
+def one_step_spaces(
+    samples: Sequence[Sample], vocabulary: Vocabulary, discount: float, rng: np.random.Generator, budget: Budget
+) -> list[StateSpace]:
+    """Some states of each sample, in which every action ends the episode, and costs what it is estimated to lose."""
+    samples = sorted(samples, key=lambda sample: len(sample.space))
+    described = [
+        Description(space, vocabulary, np.arange(len(space)) < len(space) - 2, first_outcomes(space.edges))
+        for space, _, _ in samples
+    ]
+    layout = Layout(described)
+    budget.spend(10_000 * layout.size + 300 * len(layout.source))
+    tries, gains = _gains(samples, described, len(vocabulary.features), discount)
+    worth, matcher = np.full(len(tries), gains.min()), Matcher(layout, vocabulary)
+    tried = np.flatnonzero(tries).astype(np.int32)
+    scene = Scene(layout, vocabulary, np.unique(layout.source[tried]))
+    for columns in build_pool(scene, _PATH_DEPTH, rng, budget, tried):
+        budget.spend(20 * _CONDITIONS * len(columns.edges))
+        worth[layout.schema == columns.schema] = _Tree(columns, matcher, tries, gains).predictions()
+    best = np.full(layout.size, -np.inf)
+    np.maximum.at(best, layout.source, worth)
+    # A loss recurs at each step that a policy looks ahead.
+    regret = ((best[layout.source] - worth) / (1 - discount)).round(6)
+    chosen = (rng.random(layout.size) * layout.size < _STATES)[layout.source]
+    bounds = np.searchsorted(layout.source, layout.first_state)[1:-1]
+    return list(map(_one_step, samples, np.split(chosen, bounds), np.split(regret, bounds)))
+
+
+def _gains(
+    samples: Sequence[Sample], described: Sequence[Description], features: int, discount: float
+) -> tuple[Reals, Reals]:
+    """For each state and action, its tries and the mean of their temporal differences."""
+    counts = [_counts(description, features) for description in described]
+    varied = np.flatnonzero(np.ptp(np.concatenate(counts), axis=0))
+    rows, prize = [], max(np.abs(sample.space.edges.cost).max() for sample in samples) / (1 - discount) or 1
+    for (space, _, taken), own in zip(samples, counts, strict=True):
+        edges, own = space.edges, own[:, varied]
+        before, seen = own[edges.source[taken > 0]], taken > 0
+        rows.append(
+            (
+                taken[seen],
+                (prize * space.is_goal[edges.target] - edges.cost)[seen],
+                before,
+                before - discount * own[edges.target[seen]],
+            )
+        )
+    weight, reward, before, change = map(np.concatenate, zip(*rows, strict=True))
+    system = (before.T * weight) @ change
+    values = np.linalg.lstsq(system, before.T @ (weight * reward), rcond=_RIDGE**2)[0]
+    firsts = np.concatenate([first_outcomes(sample.space.edges) for sample in samples])
+    action = (np.cumsum(firsts) - 1)[np.concatenate([sample.counts > 0 for sample in samples])]
+    tries, sums = (np.bincount(action, each, firsts.sum()) for each in (weight, weight * (reward - change @ values)))
+    return tries.astype(np.float64), (sums / tries.clip(1)).round(6)
+
+
+def _counts(description: Description, features: int) -> RealMatrix:
+    """For each state, how many facts each feature has, and a 1. The two ends of an episode have nothing."""
+    incidence = np.zeros((len(description.truth), features + 1), np.float32)
+    np.add.at(incidence, (description.links[:, 3], description.links[:, 0]), 1)
+    incidence[-1, -1] = 1
+    return np.pad(description.truth.T @ incidence, ((0, 2), (0, 0))).astype(np.float64)
+
+
+def _one_step(sample: Sample, chosen: Flags, regret: Reals) -> StateSpace:
+    space, firsts = sample.space, first_outcomes(sample.space.edges)
+    source, action = space.edges.source[firsts][chosen], space.edges.action[firsts][chosen]
+    end = np.full_like(source, len(space) - 1)
+    return replace(space, edges=Edges(source, end, action, np.ones(len(source)), regret[chosen]))
+
+
+class _Tree:
+    """A regression tree for the gains of one schema's actions. It splits only where chance is no explanation."""
+
+    def __init__(self, columns: Columns, matcher: Matcher, tries: Reals, gains: Reals) -> None:
+        self._columns, self._matcher, self._holds = columns, matcher, columns.unpack(_CONDITIONS)
+        self._tries, self._gains = tries[columns.edges], gains[columns.edges]
+
+    def predictions(self) -> Reals:
+        """For all the schema's edges, tried or not."""
+        count = np.count_nonzero(self._matcher.graph.schema == self._columns.schema)
+        return self._grow(np.arange(len(self._tries), dtype=np.int32), _TREE_DEPTH) + np.zeros(count)
+
+    def _grow(self, rows: Indices, depth: int) -> Reals | float:
+        tries, gains, holds = self._tries[rows], self._gains[rows], self._holds[rows]
+        mean = float(np.average(gains, weights=tries))
+        variance = np.mean(tries * (gains - mean) ** 2)
+        if not depth or variance < _RIDGE**2 or not holds.size:
+            return mean
+        yes, excess = np.stack([tries, tries * (gains - mean)]).astype(np.float32) @ holds
+        no = tries.sum() - yes
+        score = excess**2 * (1 / yes.clip(1) + 1 / no.clip(1)) / variance * (np.minimum(yes, no) >= _FEWEST_TRIES)
+        score = (score - _LITERAL * self._columns.sizes[: len(score)]).round(1)
+        if score[column := int(score.argmax())] < _SIGNIFICANT:
+            return mean
+        form, path, _ = self._columns.condition(column, True)
+        sides = (self._grow(rows[holds[:, column] == side], depth - 1) for side in (True, False))
+        return np.where(self._matcher.holds(self._columns.schema, form, path), *sides)

@@ -1,0 +1,114 @@
+"""Policies compared by their results on the same episodes."""
+
+import math
+import random
+import statistics
+from collections.abc import Iterator, Sequence
+
+from relrl.learners.rules.experience.recorder import Recorder
+from relrl.learners.rules.judging import policy_size
+from relrl.policy.policy import Policy
+from relrl.policy.trials import Trial, trials
+
+_BATCHES = (16, 64, 200)
+_BATCHES_WITH_CHANCE = (16, 64, 256, 1024)
+_STEPS = 12_000
+_SHARE_OF_LIMITS = 0.1
+_CLEARLY, _PROBABLY = 3, 1.5  # standard errors
+_LITERAL = 0.001  # of the return: what a longer policy must gain for each literal
+
+
+class Record:
+    """A policy's episodes, played as they are asked for. Every other one breaks ties at random."""
+
+    def __init__(self, policy: Policy, world: Recorder, seeds: Sequence[int]) -> None:
+        self.policy, self.size, self._world, self._seeds = policy, policy_size(policy), world, seeds
+        self._agents = policy.agent(), policy.agent(seed=seeds[0])
+        self.trials: list[Trial] = []
+        self.starts: list[int] = []
+        self._share = 0.0
+
+    def play(self, episodes: int) -> list[Trial]:
+        """Its first episodes. Long ones make them fewer, and so do tight limits."""
+        world, steps = self._world, sum(trial.steps for trial in self.trials)
+        while (played := len(self.trials)) < episodes and self._share < _SHARE_OF_LIMITS:
+            if played >= _BATCHES[0] and steps >= _STEPS:
+                break
+            # Each problem of a cycle gets both kinds of tie.
+            agent, used = self._agents[(played + played // world.cycle * (1 - world.cycle % 2)) % 2], world.used
+            self.trials.append(next(trials(agent, world, self._seeds[played])))
+            self.starts.append(world.start)
+            steps, self._share = steps + self.trials[-1].steps, self._share + world.used - used
+        return self.trials[:episodes]
+
+    @property
+    def failures(self) -> list[int]:
+        """The start states of the episodes that did not end well."""
+        return [start for start, trial in zip(self.starts, self.trials, strict=True) if not ends_well(trial)]
+
+
+class Tournament:
+    """Keeps the policy that ends well most often, then that with the best return, the fewest steps, the least size."""
+
+    def __init__(self, world: Recorder, rng: random.Random) -> None:
+        self._world, self._rng = world, rng
+        self._seeds, self._entered = self._new_seeds(), set[tuple[object, ...]]()
+        self.best: Record | None = None
+
+    def enter(self, policy: Policy) -> bool:
+        """Returns whether it does better than the best so far, and is not just shorter."""
+        if (key := (policy.rules, policy.background)) in self._entered:
+            return False
+        self._entered.add(key)
+        record, holder = Record(policy, self._world, self._seeds), self.best
+        if holder is None:
+            self.best = record
+            record.play(_BATCHES[1])
+            return True
+        verdict = self._compare(record, holder)
+        if verdict > 0 or (not verdict and record.size < holder.size):
+            self.best = record
+        return verdict > 0
+
+    def retest(self, policy: Policy) -> Record:
+        """New episodes, as those that a policy won on flatter it."""
+        return Record(policy, self._world, self._new_seeds())
+
+    def _compare(self, record: Record, holder: Record) -> int:
+        """The sign of the first difference that is not put down to luck."""
+        batches = _BATCHES_WITH_CHANCE if self._world.memory.has_chance else _BATCHES
+        for episodes in batches:
+            pairs = list(zip(record.play(episodes), holder.play(episodes), strict=False))
+            scores = list(self._scores(pairs, record.size - holder.size))
+            leading = next((score for score in scores if score), 0)
+            if abs(leading) >= _CLEARLY:
+                return 1 if leading > 0 else -1
+        least = _PROBABLY * self._world.memory.has_chance
+        return next((1 if score > 0 else -1 for score in scores if abs(score) > least), 0)
+
+    def _scores(self, pairs: Sequence[tuple[Trial, Trial]], longer: float) -> Iterator[float]:
+        yield _z_score([ends_well(ours) - ends_well(theirs) for ours, theirs in pairs], 0)
+        if self._world.has_goal:
+            # Failing early must not count as cheap.
+            pairs = [(ours, theirs) for ours, theirs in pairs if ends_well(ours) and ends_well(theirs)]
+        measures = [[(ours.return_, theirs.return_) for ours, theirs in pairs]]
+        measures += [[(-ours.steps, -theirs.steps) for ours, theirs in pairs]] * self._world.has_goal
+        for values in filter(None, measures):
+            price = _LITERAL * longer * abs(statistics.fmean(theirs for _, theirs in values))
+            yield _z_score([ours - theirs for ours, theirs in values], price)
+
+    def _new_seeds(self) -> list[int]:
+        return [self._world.new_seed(self._rng, position) for position in range(_BATCHES_WITH_CHANCE[-1])]
+
+
+def ends_well(trial: Trial) -> bool:
+    return trial.ending in ("solved", "finished")
+
+
+def _z_score(differences: Sequence[float], price: float) -> float:
+    """Of a mean difference. It is 0 if that would not pay for the extra literals of the better policy."""
+    mean = statistics.fmean(differences) if differences else 0
+    if abs(mean) < 1e-9 or 0 < price / mean >= 1:
+        return 0
+    error = statistics.pstdev(differences) / math.sqrt(max(1, len(differences) - 1))
+    return mean / error if error else math.copysign(math.inf, mean)
