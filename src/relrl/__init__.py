@@ -44,11 +44,16 @@ if TYPE_CHECKING:
     from relrl.worlds.checking import Report as Report
     from relrl.worlds.checking import check as check
     from relrl.worlds.declaring import declare as declare
+    from relrl.worlds.gym import to_gymnasium as to_gymnasium
     from relrl.worlds.gym.world import from_gymnasium as from_gymnasium
     from relrl.worlds.mixture import mixture as mixture
     from relrl.worlds.model import Model as Model
     from relrl.worlds.pddl import pddl as pddl
     from relrl.worlds.rddl import rddl as rddl
+    from relrl.worlds.schemas.actions import action as action
+    from relrl.worlds.schemas.actions import effect as effect
+    from relrl.worlds.schemas.actions import one_of as one_of
+    from relrl.worlds.schemas.world import model as model
     from relrl.worlds.simulator import Simulator as Simulator
     from relrl.worlds.world import IllegalActionError as IllegalActionError
     from relrl.worlds.world import World as World
@@ -79,20 +84,25 @@ _MODULES = {
     "TreeClassifier": "induction.estimators",
     "TreeRegressor": "induction.estimators",
     "World": "worlds.world",
+    "action": "worlds.schemas.actions",
     "blocks": "worlds.blocks",
     "check": "worlds.checking",
     "declare": "worlds.declaring",
+    "effect": "worlds.schemas.actions",
     "evaluate": "policy.evaluation",
     "from_gymnasium": "worlds.gym.world",
     "induce": "induction.experiment",
     "load": "policy.file",
     "load_tree": "induction.file",
     "mixture": "worlds.mixture",
+    "model": "worlds.schemas.world",
+    "one_of": "worlds.schemas.actions",
     "pddl": "worlds.pddl",
     "rddl": "worlds.rddl",
     "read_dataset": "induction.experiment",
     "solve": "policy.solving",
     "subroutine": "policy.subroutines",
+    "to_gymnasium": "worlds.gym",
     "train": "learners.training",
     "with_goal": "worlds.blackbox",
 }

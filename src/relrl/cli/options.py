@@ -34,6 +34,10 @@ class WorldOptions:
     goal: Annotated[str | None, Parameter(help="A goal in place of the world's own.", metavar="QUERY")] = None
     max_steps: Annotated[int | None, Parameter(help="The most steps that an episode may take.", metavar="N")] = None
 
+    @property
+    def settings(self) -> dict[str, str]:
+        return parse_settings([*(self.world_set or ()), *([] if self.size is None else [f"size={self.size}"])])
+
 
 DEFAULTS = WorldOptions()
 
@@ -41,8 +45,7 @@ DEFAULTS = WorldOptions()
 def open_world(words: list[str], options: WorldOptions) -> Any:
     from relrl.worlds.naming import named_world
 
-    settings = parse_settings([*(options.world_set or ()), *([] if options.size is None else [f"size={options.size}"])])
-    world = named_world(words, settings)
+    world = named_world(words, options.settings)
     return world if options.goal is None else relrl.with_goal(world, options.goal)
 
 

@@ -24,6 +24,12 @@ def blamed(error: BaseException, culprit: object = None) -> InputError:
     return InputError(cause, own[-1] if own else place_of(culprit))
 
 
+def caller() -> Location | None:
+    """The line of a user's code that is running."""
+    lines = ((frame.f_code.co_filename, line) for frame, line in traceback.walk_stack(inspect.currentframe()))
+    return next((_location(file, line) for file, line in lines if not _is_library(file)), None)
+
+
 def place_of(function: object) -> Location | None:
     """Where a user's function or method is defined."""
     function = getattr(function, "reset", None) if isinstance(function, type) else function

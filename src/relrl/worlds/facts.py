@@ -10,6 +10,7 @@ from relrl.errors import InputError, Location
 from relrl.logic.reader import parse_fact, parse_query
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Body, Literal, Not, Predicate, Term, Value
+from relrl.worlds.model import NO_GOAL
 from relrl.worlds.names import require_predicates, why_unknown
 
 Fact: TypeAlias = str | Sequence[Any]
@@ -55,6 +56,19 @@ def read_goal(goal: Goal, known: Collection[Predicate], domain: str) -> Body:
     return body
 
 
+def read_start(start: Any, what: str) -> tuple[Iterable[Fact], Goal]:
+    """The facts and the goal of a pair. The goal is empty if there is none."""
+    if not isinstance(start, tuple) or len(start) != 2 or isinstance(start[1], dict):
+        raise InputError(f"{what} must be a pair (facts, goal), not {brief(start)}. The goal may be ().")
+    return start[0], () if start[1] in (None, "", NO_GOAL) else start[1]
+
+
+def read_discount(discount: object) -> float:
+    if not isinstance(discount, Real) or not 0 <= float(discount) <= 1:
+        raise InputError(f"the discount must be a number from 0 to 1, not {discount!r}.")
+    return float(discount)
+
+
 def hashable(items: Iterable[Fact], noun: str = "fact") -> Collection[Any]:
     """Facts or actions in their order, with any list as a tuple."""
     if isinstance(items, set | frozenset):
@@ -72,6 +86,11 @@ def hashable(items: Iterable[Fact], noun: str = "fact") -> Collection[Any]:
 def not_a_term(item: object, noun: str) -> InputError:
     what = "an action" if noun == "action" else f"a {noun}"
     return InputError(f"{item!r} is not {what}. Write a name with names or finite numbers, as in ('on', 'a', 'b').")
+
+
+def brief(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
 
 
 def _read_literal(item: Fact | Literal) -> Literal:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -10,13 +10,14 @@ from relrl.errors import InputError, Location
 from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.terms import Term
 from relrl.worlds.blame import blamed, place_of
-from relrl.worlds.facts import hashable, read_action, read_term
+from relrl.worlds.facts import brief, hashable, read_action, read_discount, read_start, read_term
 from relrl.worlds.goals import goal_facts
-from relrl.worlds.model import NO_GOAL, Problem, step_limit
+from relrl.worlds.model import Problem, step_limit
 from relrl.worlds.observations import REMEMBERED, Observations
 from relrl.worlds.world import BlackBox, IllegalActionError, Start, Step
 
 _T = TypeVar("_T")
+_LISTS_REMEMBERED = 256
 _METHODS = ("reset", "legal_actions", "step")
 
 
@@ -33,7 +34,8 @@ class Guarded(BlackBox):
         self.world, self._max_steps = world, max_steps
         self._culprits = {name: getattr(world, name) for name in _METHODS} | getattr(world, "culprits", {})
         self._observations = Observations(self.signature)
-        self._read_action = lru_cache(REMEMBERED)(partial(read_action, signature=self.signature))
+        self._read_action = lru_cache(REMEMBERED)(self._with_key)
+        self._read_actions = lru_cache(_LISTS_REMEMBERED)(self._in_order)
         self._legal: dict[Term, Any] | None = None
         """The legal actions, once asked for, each with the form that the world gave it in."""
         self.reset(0)
@@ -42,8 +44,7 @@ class Guarded(BlackBox):
     def limited(self, max_steps: int) -> "Guarded":
         return Guarded(self.world, max_steps)
 
-    def culprit(self, method: str) -> Location | None:
-        """Where the code is that answers for one of the protocol's methods."""
+    def place(self, method: str) -> Location | None:
         return place_of(self._culprits[method])
 
     @property
@@ -87,11 +88,8 @@ class Guarded(BlackBox):
         return None if solved is None else bool(solved)
 
     def _reset(self, seed: int | None) -> Start:
-        start = self.world.reset(seed=seed)
-        if not isinstance(start, tuple) or len(start) != 2 or isinstance(start[1], dict):
-            raise InputError(f"reset must return (facts, goal), not {_brief(start)}. The goal may be ().")
-        self._observations.begin(start[0], () if start[1] in (None, NO_GOAL) else start[1])
-        self.goal, self._discount = self._observations.goal, _read_discount(self.world)
+        self._observations.begin(*read_start(self.world.reset(seed=seed), "what reset returns"))
+        self.goal, self._discount = self._observations.goal, read_discount(getattr(self.world, "discount", 1))
         self._facts = frozenset(self._observations.facts).difference(goal_facts(self.signature, self.goal))
         any_type = self.signature.type_predicate(OBJECT)
         objects = {fact[1]: OBJECT for fact in self._facts if fact[0] == any_type}
@@ -100,18 +98,24 @@ class Guarded(BlackBox):
         return Start(self._facts, self.goal)
 
     def _list_actions(self) -> dict[Term, Any]:
-        given = hashable(self.world.legal_actions(), "action")
-        # The order of a set of strings differs between processes.
-        actions = sorted(given, key=repr) if isinstance(given, set | frozenset) else given
-        return dict(zip(map(self._read_action, actions), actions, strict=True))
+        return self._read_actions(tuple(hashable(self.world.legal_actions(), "action")))
+
+    def _in_order(self, given: tuple[Any, ...]) -> dict[Term, Any]:
+        """Sorted, because a world may well list them by looping over a set, whose order differs between processes."""
+        read = sorted(zip(map(self._read_action, given), given, strict=True), key=lambda pair: pair[0][0])
+        return {action: form for (_, action), form in read}
+
+    def _with_key(self, given: object) -> tuple[str, Term]:
+        action = read_action(given, self.signature)
+        return tuple.__repr__(action), action
 
     def _step(self, action: Any) -> Step:
         match step := self.world.step(action):
             case (facts, reward, terminated, truncated):
                 if not (type(reward) in (int, float) or isinstance(reward, Real)) or not math.isfinite(reward):
-                    raise InputError(f"step must return a finite number as the reward, not {_brief(reward)}.")
+                    raise InputError(f"step must return a finite number as the reward, not {brief(reward)}.")
             case _:
-                raise InputError(f"step must return (facts, reward, terminated, truncated), not {_brief(step)}.")
+                raise InputError(f"step must return (facts, reward, terminated, truncated), not {brief(step)}.")
         gained, lost = self._observations.observe(facts)
         if gained or lost:
             self._facts = frozenset(gained | lost).symmetric_difference(self._facts)
@@ -123,20 +127,8 @@ class Guarded(BlackBox):
 def _require_parts(world: object) -> None:
     where = next(filter(None, (place_of(getattr(world, name, None)) for name in _METHODS)), None)
     if missing := [name for name in _METHODS if not callable(getattr(world, name, None))]:
-        cause = f"{_brief(world)} is not a world: it has no method '{missing[0]}'."
+        cause = f"the {type(world).__name__} is not a world: it has no method '{missing[0]}'."
         raise InputError(f"{cause} A world has a signature, and the methods {', '.join(_METHODS)}.", where)
     if not isinstance(getattr(world, "signature", None), Signature):
         example = "signature = relrl.declare('name', predicates='on(block, block)', actions='move(block)')"
         raise InputError(f"the world needs a signature. Give its class one: {example}", where)
-
-
-def _read_discount(world: Any) -> float:
-    discount = getattr(world, "discount", 1.0)
-    if not isinstance(discount, Real) or not 0 <= float(discount) <= 1:
-        raise InputError(f"the world's discount must be a number from 0 to 1, not {discount!r}.")
-    return float(discount)
-
-
-def _brief(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= 60 else f"{text[:57]}..."

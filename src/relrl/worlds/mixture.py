@@ -4,7 +4,7 @@ import itertools
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from relrl.errors import InputError
+from relrl.errors import InputError, Location
 from relrl.logic.terms import Rule, Term
 from relrl.worlds.blackbox import domain_of, guarded
 from relrl.worlds.model import Model, Problem
@@ -61,6 +61,9 @@ class BlackBoxes(BlackBox):
         super().__init__(parts[0].signature, parts[0])
         self.parts, self._current = parts, parts[0]
         self._begin(0)
+
+    def place(self, method: str) -> Location | None:
+        return self._current.place(method)
 
     def limited(self, max_steps: int) -> "BlackBoxes":
         return BlackBoxes([part.limited(max_steps) for part in self.parts])

@@ -30,6 +30,9 @@ class Pursuit(BlackBox):
         self.reset(0)
         self._seed: int | None = 0
 
+    def place(self, method: str) -> Location | None:
+        return self._world.place(method)
+
     def limited(self, max_steps: int) -> "Pursuit":
         return Pursuit(self._world.limited(max_steps), self._goal)
 

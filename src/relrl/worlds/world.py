@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from relrl.errors import Location
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Body, Rule, Term
 
@@ -69,6 +70,10 @@ class BlackBox(World):
     @property
     def signature(self) -> Signature:
         return self._signature
+
+    @abstractmethod
+    def place(self, method: str) -> Location | None:
+        """Where the user's code is that answers for one of the protocol's methods."""
 
     @abstractmethod
     def limited(self, max_steps: int) -> "BlackBox":

@@ -24,13 +24,24 @@ class Text(NamedTuple):
     path: Path
     text: str
 
-    def has(self, block: str) -> bool:
-        return bool(re.search(rf"(?<![\w-]){block}\s+[\w-]+\s*\{{", self.text))
+    def has(self, block: str, name: str | None = None) -> bool:
+        return any(name in (None, found[1]) for found in self._blocks(block))
+
+    def second_block(self) -> Location | None:
+        """pyRDDLGym would keep only the last of a kind."""
+        later = [found for block in ("instance", "non-fluents") for found in self._blocks(block)[1:]]
+        return self._at(later[0]) if later else None
 
     def locate(self, name: str) -> Location | None:
         """Where a name first occurs."""
         found = re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", self.text)
-        return Location(str(self.path), self.text.count("\n", 0, found.start()) + 1) if found else None
+        return self._at(found) if found else None
+
+    def _blocks(self, kind: str) -> list[re.Match[str]]:
+        return list(re.finditer(rf"(?<![\w-]){kind}\s+([\w-]+)\s*\{{", self.text))
+
+    def _at(self, found: re.Match[str]) -> Location:
+        return Location(str(self.path), self.text.count("\n", 0, found.start()) + 1)
 
 
 def find(domain: PathLike, instances: Sequence[PathLike | int]) -> tuple[Text, list[Text]]:
@@ -52,16 +63,26 @@ def lifted_model(domain: Text, instance: Text) -> Any:
     """pyRDDLGym's model of one instance."""
     files = [domain] if instance is domain else [domain, instance]
     parser = _parser()
-    parser.lexer.build()  # Its count of lines would go on from the last file.
+    parser.lexer._lexer.lineno = 1
+    if stray := next(filter(None, (file.second_block() for file in files)), None):
+        raise InputError("a file may hold one instance and one block of non-fluents. Move this one to its own.", stray)
     with explained(*files):
         try:
             tree = parser.parse("\n".join(file.text for file in files))
         except _UnexpectedError as error:
             raise InputError(error.args[0], _place(files, error.args[1])) from None
+    wanted = getattr(tree.instance, "non_fluents", "")
+    if (where := wanted and instance.locate(wanted)) and not any(file.has("non-fluents", wanted) for file in files):
+        raise InputError(f"there are no non-fluents named '{wanted}' in this file.", where)
+    try:
+        with explained(*files):
+            return require("pyRDDLGym.core.compiler.model").RDDLLiftedModel(tree)
+    except InputError:
+        # Published instances misname their domain and still fit it, so this is only ever an explanation.
         if (wanted := getattr(tree.instance, "domain", tree.domain.name)) != tree.domain.name:
             cause = f"the instance is for domain '{wanted}', not for '{tree.domain.name}'."
-            raise InputError(cause, instance.locate(wanted))
-        return require("pyRDDLGym.core.compiler.model").RDDLLiftedModel(tree)
+            raise InputError(cause, instance.locate(wanted)) from None
+        raise
 
 
 @contextlib.contextmanager
@@ -97,15 +118,21 @@ def _parser() -> Any:
     def unexpected_token(token: Any) -> None:
         if token is None:
             raise _UnexpectedError("the file ends inside a block.", 0)
-        raise _UnexpectedError(f"unexpected '{token.value}'.", token.lineno)
+        remark = ", which is a keyword" if token.value in parser.lexer.reserved else ""
+        raise _UnexpectedError(f"unexpected '{token.value}'{remark}.", token.lineno)
 
-    parser._parser.errorfunc = unexpected_token
+    def unexpected_character(token: Any) -> None:
+        raise _UnexpectedError(f"unexpected '{token.value[0]}'.", token.lineno)
+
+    # Its own handlers count lines across both files, and skip a character that they do not know.
+    parser._parser.errorfunc, parser.lexer._lexer.lexerrorf = unexpected_token, unexpected_character
     return parser
 
 
 def _place(files: Sequence[Text], line: int) -> Location:
     for file in files:
-        if 0 < line <= (lines := file.text.count("\n") + 1):
+        lines = file.text.count("\n") + 1
+        if 0 < line <= lines:
             return Location(str(file.path), line)
         line -= lines
     return Location(str(files[-1].path), lines)

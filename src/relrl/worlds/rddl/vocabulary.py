@@ -13,8 +13,8 @@ _REFUSED = {"observ-fluent": "observation", "state-fluent": "real state", "actio
 class Vocabulary:
     """A true Boolean is a fact. Any other variable is a fact with its value last, and so is an action."""
 
-    def __init__(self, model: Any, domain: Text) -> None:
-        _require_supported(model, domain)
+    def __init__(self, model: Any, domain: Text, instance: Text) -> None:
+        _require_supported(model, domain, instance)
         self._model = model
         variables = [*model.state_fluents, *model.non_fluents, *model.action_fluents]
         lowered = Counter(name.lower() for name in variables)
@@ -38,7 +38,11 @@ class Vocabulary:
         return *self._model.variable_params[name], *value
 
 
-def _require_supported(model: Any, domain: Text) -> None:
+def _require_supported(model: Any, domain: Text, instance: Text) -> None:
+    if not isinstance(model.horizon, int) or model.horizon < 1:
+        raise InputError("the horizon must be a number of steps above 0.", instance.locate("horizon"))
+    if model.discount > 1:
+        raise InputError("the discount must be from 0 to 1.", instance.locate("discount"))
     for name, kind in model.variable_types.items():
         if kind == "observ-fluent" or (kind in _REFUSED and model.variable_ranges[name] == "real"):
             cause = f"the {_REFUSED[kind]} fluent '{name}' is not supported."

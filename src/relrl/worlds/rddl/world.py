@@ -35,7 +35,7 @@ class _Instance:
     def __init__(self, domain: Text, instance: Text) -> None:
         self._files = domain, instance
         self._model = model = lifted_model(domain, instance)
-        self._vocabulary = vocabulary = Vocabulary(model, domain)
+        self._vocabulary = vocabulary = Vocabulary(model, domain, instance)
         self.signature, self.discount, self.max_steps = vocabulary.signature, model.discount, model.horizon
         # pyRDDLGym ignores the block that the first competitions had in place of action-preconditions.
         older = [rule for rule in model.ast.domain.constraints if _reads(rule, model.action_fluents)]
@@ -72,6 +72,9 @@ class _Instance:
             with explained(*self._files):
                 allows = simulator.check_action_preconditions
                 self._legal[key] = [action for action in self._actions if allows(self._assign(action), silent=True)]
+        if not self._over and not self._legal[key]:
+            cause = "the preconditions allow no single action here. They may need several at once; relrl takes one."
+            raise InputError(cause, self._files[0].locate("action-preconditions") or Location(str(self._files[0].path)))
         return [] if self._over else self._legal[key]
 
     def step(self, action: Term) -> tuple[frozenset[Term], float, bool, bool]:

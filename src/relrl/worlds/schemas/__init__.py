@@ -1,0 +1,1 @@
+"""Models written in Python: actions as queries and changes, which run on the compiled simulator."""
