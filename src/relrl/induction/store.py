@@ -35,7 +35,7 @@ class Store:
         self.program = Program([*self.rules, *map(_bridge, mixed)], symbols)
         self._database = Database(self.program, shared, room=len(own) // 2, snug=True)
         self._examples = self._load_examples(keys, own)
-        self._contexts: dict[tuple[Term, Body], Query] = {}
+        self._compiled: dict[tuple[Term, Body], Query] = {}
         self._constants: Words = np.empty(0, np.int64)
 
     def __len__(self) -> int:
@@ -52,10 +52,13 @@ class Store:
     def context(self, path: Path, numbers: int) -> Query:
         """The query for the keys, then the values that a path allows to some of its other variables."""
         head = Term("query", *path.keys, *(path.variables[n] for n in members(numbers)))
-        key = head, path.constraints(numbers)
-        query = self._contexts.get(key)
+        return self.query(head, path.constraints(numbers), path.key_count)
+
+    def query(self, head: Term, body: Body, given: int) -> Query:
+        """A query that is compiled once."""
+        query = self._compiled.get((head, body))
         if query is None:
-            query = self._contexts[key] = self.program.compile([Rule(*key)], given=path.key_count)
+            query = self._compiled[head, body] = self.program.compile([Rule(head, body)], given=given)
         return query
 
     def add_constants(self, constants: Iterable[Value]) -> tuple[tuple[Value, ...], range]:

@@ -8,8 +8,9 @@ from typing import ClassVar, Literal, NamedTuple, Protocol
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Rule
 from relrl.policy.policy import Policy
+from relrl.worlds.blackbox import black_box
+from relrl.worlds.instances import Instances
 from relrl.worlds.model import Model, Problem
-from relrl.worlds.simulator import Simulator
 from relrl.worlds.world import World
 
 Ending = Literal["finished", "out of effort", "time limit", "interrupted"]
@@ -66,13 +67,18 @@ class Task:
         return tuple(schema.rule for schema in self.world.domain.schemas) if isinstance(self.world, Model) else ()
 
     @property
+    def subgoal(self) -> Rule | None:
+        """The subgoal that the world's goals are instances of, if they were posed so."""
+        return self.world.subgoal if isinstance(self.world, Instances) else None
+
+    @property
     def inherited(self) -> tuple[Rule, ...]:
         """The rules of the policy to start from."""
         return self.start_from.rules if self.start_from else ()
 
     def black_box(self) -> World:
         """The world, to be reset and stepped."""
-        return Simulator(self.world, max_steps=self.max_steps) if isinstance(self.world, Model) else self.world
+        return black_box(self.world, self.max_steps)
 
 
 @dataclass(frozen=True)
@@ -108,7 +114,7 @@ class Training:
     """With `steps` and `reward_per_episode`, for a learner that runs episodes."""
     steps: int | None = None
     reward_per_episode: float | None = None
-    curve: Mapping[str, Sequence[float]] = field(default_factory=dict, repr=False)
+    curve: Mapping[str, Sequence[float | None]] = field(default_factory=dict, repr=False)
     """Columns, with a row for each point of the learning curve."""
     remarks: tuple[str, ...] = ()
     """What a user should know of how it was learned."""

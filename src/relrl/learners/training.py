@@ -14,10 +14,11 @@ from relrl.logic.reader import read_rules
 from relrl.logic.terms import Rule
 from relrl.policy.compatibility import require_compatible
 from relrl.policy.policy import Policy
-from relrl.policy.subgoals import common_subgoal
 from relrl.settings import configured, require_positive
-from relrl.worlds.model import Domain, Model
+from relrl.worlds.blackbox import black_box, domain_of
+from relrl.worlds.model import Model
 from relrl.worlds.names import require_defined
+from relrl.worlds.subgoal_rules import common_subgoal
 from relrl.worlds.world import World
 
 # Each is imported only when it is used.
@@ -57,6 +58,7 @@ def train(
     """
     require_positive({"the time limit": time_limit, "the number of episodes": episodes, "the number of steps": steps})
     method = configure(learner, settings or {}) if isinstance(learner, str) else learner
+    world = world if isinstance(world, Model) else black_box(world, max_steps)
     rules = _background(world, background) if background else ()
     task = Task(
         world,
@@ -77,7 +79,7 @@ def train(
             flag = option.replace("_", "-").replace("subroutines", "subroutine")
             raise InputError(f"the learner '{learner}' has no use for --{flag}.")
     for policy in filter(None, (start_from, *task.subroutines)):
-        require_compatible(policy, Domain(task.signature, (), task.axioms))
+        require_compatible(policy, domain_of(world))
     require_defined(task.signature, task.axioms, task.background)
     return _with_subgoal(method.learn(task), task)
 
@@ -112,5 +114,5 @@ def _with_subgoal(training: Training, task: Task) -> Training:
     if training.policy.subgoal or not isinstance(task.world, Model):
         return training
     problems = itertools.islice(task.world.episodes(task.seed), _GOALS_COMPARED)
-    subgoal = common_subgoal(task.signature, (problem.goal for problem in problems))
+    subgoal = task.subgoal or common_subgoal(task.signature, (problem.goal for problem in problems))
     return replace(training, policy=replace(training.policy, subgoal=subgoal))

@@ -1,99 +1,127 @@
-"""A policy judged in every state, on worlds small enough to list them."""
+"""A policy judged in every state: the share of state-action pairs that it may pick if, and only if, they are optimal.
 
-import functools
-import random
-from collections import defaultdict
-from collections.abc import Hashable
+A policy with subroutines may pick the actions that it may begin with, if it is started in the state.
+"""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from relrl.kernels import Flags
-from relrl.logic.terms import Not, Rule, Term
-from relrl.policy.choosing import with_preconditions
+from relrl.kernels import Flags, Indices, Words, kernel
+from relrl.logic.engine import Database
+from relrl.logic.engine import layout as at
+from relrl.logic.engine.calls import put
+from relrl.logic.engine.derive import refresh
+from relrl.logic.engine.machine import advance, begin
+from relrl.logic.engine.store import intern
+from relrl.policy.choosing import Chooser, Frame, definitions
+from relrl.policy.listing import Listed, Listing
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import Dynamics, Encoder
 from relrl.worlds.model import Domain, Problem
-from relrl.worlds.space import StateSpace, explore
-
-# Enough for seven blocks, or for a thousand arrangements of five.
-_STATES_OF_ONE_PROBLEM = 40_000
-_STATES_IN_ALL = 300_000
-
-_CHOSEN = "#chosen"
+from relrl.worlds.space import States, StateSpace, assume
 
 
 class Tally:
-    """Lists the states of each problem that it is shown, until one is too large. A state is counted only once."""
+    """Judges one policy on the states of each problem that it is shown. A state is counted only once."""
 
     def __init__(self, policy: Policy | None, domain: Domain, encoder: Encoder) -> None:
-        self._uniform = policy is None
-        self._judged = not (policy and policy.subroutines)  # What a subroutine picks depends on the steps before.
-        policy = policy if self._judged else None
-        background = [*policy.background, *_choice_rules(policy, domain)] if policy else []
-        self._dynamics = Dynamics(domain, background, encoder)
-        self._chosen = {(s.action.name + _CHOSEN, len(s.action.args)): s.action.name for s in domain.schemas}
-        # A state's key is the sum of random words for its facts and its setting (Zobrist hashing).
-        self._words: dict[Hashable, int] = defaultdict(functools.partial(random.Random(0).getrandbits, 64))
-        self._distances: dict[int, int] = {}
-        self._states_left = _STATES_IN_ALL
-        self._complete = True
+        self._policy = policy
+        self._dynamics = Dynamics(domain, definitions(policy) if policy else (), encoder)
+        self._listing = Listing(self._dynamics)
+        self._chooser: Chooser | None = None
         self._pairs = self._right = 0
 
     @property
     def accuracy(self) -> float | None:
-        """The share of state-action pairs that the policy may pick if, and only if, they are optimal."""
-        return self._right / self._pairs if self._judged and self._complete and self._pairs else None
+        return self._right / self._pairs if self._listing.complete and self._pairs else None
 
     def add(self, problem: Problem) -> int | None:
         """Count a problem's states. Returns the fewest steps that solve it, `UNSOLVABLE`, or None if unknown."""
-        self._complete &= problem.has_goal and not self._dynamics.domain.has_chance
-        if not self._complete:
+        optimum = self._listing.add(problem)
+        if self._listing.spaces:
+            if self._policy and not self._chooser:
+                self._chooser = _chooser(self._dynamics, self._policy)
+            right, pairs = _judge(self._listing.spaces.pop(), self._chooser)
+            self._right, self._pairs = self._right + right, self._pairs + pairs
+        return optimum
+
+
+class Exam:
+    """Judges many policies on the states of some problems, which are listed once."""
+
+    def __init__(self, domain: Domain, problems: Iterable[Problem], like: Policy) -> None:
+        """The policies may use the background and the subroutines of `like`."""
+        self.dynamics = Dynamics(domain, definitions(like))
+        self.listing = Listing(self.dynamics)
+        for problem in problems:
+            self.listing.add(problem)
+
+    def accuracy(self, policy: Policy) -> float | None:
+        if not self.listing.complete:
             return None
-        fluents = self._dynamics.domain.fluents
-        facts = {fact for fact in problem.facts if fact.key in fluents}
-        parts = problem.objects.items(), set(problem.facts) - facts, problem.goal
-        setting = self._words[tuple(map(frozenset, parts))]
-        start = (setting + sum(self._words[fact] for fact in facts)) % 2**64
-        if start not in self._distances:
-            limit = min(_STATES_OF_ONE_PROBLEM, self._states_left)
-            if space := explore(self._dynamics, problem, max(1, limit), past_goals=True):
-                self._count(space, setting)
-            else:
-                self._complete = False
-        return self._distances.get(start)
+        chooser = _chooser(self.dynamics, policy)
+        right, pairs = np.sum([_judge(listed, chooser) for listed in self.listing.spaces], axis=0).tolist()
+        return right / pairs if pairs else None
 
-    def _count(self, space: StateSpace, setting: int) -> None:
-        keys = self._keys(space, setting)
-        new = np.array([key not in self._distances for key in keys])[space.edges.source]
-        optimal = space.distances[space.edges.target] == space.distances[space.edges.source] - 1
-        self._pairs += int(new.sum())
-        self._right += int((self._may_pick(space) == optimal)[new].sum())
-        self._distances.update(zip(keys, space.distances.tolist(), strict=True))
-        self._states_left -= len(space)
-
-    def _keys(self, space: StateSpace, setting: int) -> list[int]:
-        atoms, places = np.unique(space.states.atoms, return_inverse=True)
-        words = np.array([self._words[fact] for fact in space.database.terms(atoms)], np.uint64)
-        sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(words[places])])
-        keys: list[int] = (np.diff(sums[space.states.start]) + np.uint64(setting)).tolist()
-        return keys
-
-    def _may_pick(self, space: StateSpace) -> Flags:
-        """For each edge, whether the first rule that fires in its source matches its action."""
-        if self._uniform or not self._judged:
-            return np.ones(len(space.edges.source), np.bool_)
-        return space.picks(self._chosen)
+    def choices(self, policy: Policy, space: StateSpace) -> Iterator[set[int]]:
+        """For each state of a listed space, the actions and the calls that the policy's top level may pick."""
+        rules = _chooser(self.dynamics, policy).rules
+        return (set(space.database.read_atoms(_matches, rules).tolist()) for _ in _entered(space, range(len(space))))
 
 
-def _choice_rules(policy: Policy, domain: Domain) -> list[Rule]:
-    """The policy as Datalog: an action is chosen if a rule matches it and no earlier tier fires."""
-    preconditions = [schema.rule for schema in domain.schemas]
-    rules: list[Rule] = []
-    none_fired: tuple[Not, ...] = ()
-    for number, tier in enumerate(policy.tiers):
-        fires = Term(f"#fires{number}")
-        for rule in with_preconditions(tier, preconditions):
-            chosen = Term(rule.head.name + _CHOSEN, *rule.head.args)
-            rules += [Rule(fires, rule.body, rule.where), Rule(chosen, (*none_fired, *rule.body), rule.where)]
-        none_fired += (Not((fires,)),)
-    return rules
+def _chooser(dynamics: Dynamics, policy: Policy) -> Chooser:
+    return Chooser(dynamics.program, policy, [schema.rule for schema in dynamics.domain.schemas])
+
+
+def _judge(listed: Listed, chooser: Chooser | None) -> tuple[int, int]:
+    """How many of the new pairs are classified rightly, and how many there are. Without a chooser, all are picked."""
+    space, new, optimal = listed
+    counted = new[space.edges.source]
+    picked = _picked(space, np.flatnonzero(new).tolist(), chooser) if chooser else counted
+    return int((picked == optimal)[counted].sum()), int(counted.sum())
+
+
+def _picked(space: StateSpace, states: list[int], chooser: Chooser) -> Flags:
+    """For each edge from some states, whether its action may be picked."""
+    picks = [
+        state << 32 | action for state in _entered(space, states) for action in _may_pick(chooser, space.database, [])
+    ]
+    return np.isin(space.edges.source.astype(np.int64) << 32 | space.edges.action, picks)
+
+
+def _entered(space: StateSpace, states: Iterable[int]) -> Iterator[int]:
+    for state in states:
+        space.database.run(_enter, space.dynamics.fluents, space.states, state)
+        yield state
+
+
+def _may_pick(chooser: Chooser, state: Database, stack: list[Frame]) -> list[int]:
+    atoms = state.read_atoms(_matches, stack[-1].routine.rules if stack else chooser.rules)
+    actions: list[int] = atoms.tolist()
+    for call in dict.fromkeys(state.terms(atoms)) if chooser.calls else ():
+        if call.name in chooser.calls:
+            chooser.push(state, stack, call, 0)
+            actions += _may_pick(chooser, state, stack)
+            chooser.pop(state, stack)
+    return actions
+
+
+@kernel
+def _enter(code: Words, heap: Words, fluents: Indices, states: States, state: int) -> None:
+    assume(code, heap, fluents, states, state)
+
+
+@kernel
+def _matches(code: Words, heap: Words, rules: Indices, out: Indices) -> int:
+    """Write the matches of the first tier that has any. One may be written many times."""
+    refresh(code, heap)
+    count = 0
+    for address in rules:
+        if count and address > 0:
+            break
+        rule = abs(int(address))
+        begin(code, heap, rule, 0)
+        while advance(code, heap, rule, False):
+            count = put(intern(heap, code, rule + at.PATTERN), out, count)
+    return count

@@ -16,10 +16,10 @@ from relrl.logic.signature import GOAL, GOAL_NOT, OBJECT, Signature
 from relrl.logic.terms import Argument, Compare, Not, Predicate, Rule, Term, Var, substitute, variables
 from relrl.policy import acting
 from relrl.policy.policy import Policy, Tiers
-from relrl.policy.subgoals import instances
 from relrl.worlds.dynamics import ACTION
 from relrl.worlds.goals import companion_rules
 from relrl.worlds.names import companions
+from relrl.worlds.subgoal_rules import instances
 
 _NO_ATOMS = np.empty(0, np.int32)
 
@@ -69,6 +69,7 @@ class Chooser:
             rules = compile_tiers(program, _renamed(policy.tiers_of(routine), _own_names(subgoal, routine)), legal)
             achieved = program.compile([Rule(Term("achieved"), (_marked(subgoal.head, "active"), *subgoal.body))])
             self._routines[subgoal.head.name] = _Routine(rules, achieved)
+        self.calls = self._routines.keys()
         program.relations([self._objects] if self._routines else [])
 
     def choose(self, state: Database, stack: list[Frame], step: int, ties: int, *, top: bool = True) -> int:

@@ -11,16 +11,17 @@ from relrl.logic.printer import format_body, format_rule
 from relrl.logic.signature import GOAL, GOAL_NOT, UNACHIEVED, UNWANTED
 from relrl.logic.terms import Rule, Term, uses
 from relrl.policy.policy import Decision, Policy
-from relrl.policy.subgoals import check_subgoal
+from relrl.policy.table import TABLE, ActionTable
 from relrl.policy.tiles import SECTION as TILES
 from relrl.policy.tiles_text import read_tiles
 from relrl.policy.tree import P_TREE, Q_TREE, as_fact
 from relrl.policy.tree_text import read_p_tree, read_q_tree
 from relrl.worlds.goals import any_arguments
 from relrl.worlds.names import companions, require_defined, why_unknown
+from relrl.worlds.subgoal_rules import check_subgoal
 
 # The sections that take the place of the rules, each with its reader: those that hold clauses, and those in lines.
-_WRITTEN: dict[str, Callable[[tuple[Rule, ...]], Decision]] = {TILES: read_tiles}
+_WRITTEN: dict[str, Callable[[tuple[Rule, ...]], Decision]] = {TABLE: ActionTable, TILES: read_tiles}
 _DRAWN: dict[str, Callable[[Drawing], Decision]] = {P_TREE: read_p_tree, Q_TREE: read_q_tree}
 _SHARED = ("preconditions", "axioms", "signature")
 _COMPANIONS = {

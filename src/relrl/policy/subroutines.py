@@ -9,7 +9,7 @@ from relrl.files import PathLike
 from relrl.logic.terms import Rule, Term
 from relrl.policy.file import load
 from relrl.policy.policy import Policy
-from relrl.policy.subgoals import UNNAMED, check_subgoal, parse_subgoal
+from relrl.worlds.subgoal_rules import UNNAMED, check_subgoal, parse_subgoal
 
 
 def subroutine(policy: Policy, subgoal: str) -> Policy:
@@ -46,6 +46,12 @@ def gathered(routines: Iterable[Policy], actions: Iterable[str]) -> tuple[Policy
         if found.setdefault(name, replace(routine, subroutines=())) != replace(routine, subroutines=()):
             raise InputError(f"two different subroutines are named '{name}'. Rename one.")
     return tuple(found.values())
+
+
+def recursive(policy: Policy) -> Policy:
+    """A policy that calls itself in place of any subroutine that has its own subgoal's name."""
+    own, name = replace(policy, subroutines=()), subgoal_of(policy).head.key
+    return replace(policy, subroutines=tuple(own if subgoal_of(r).head.key == name else r for r in policy.subroutines))
 
 
 def subgoal_of(routine: Policy) -> Rule:

@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 from relrl.errors import InputError, Location
-from relrl.induction.path import variable
 from relrl.logic.reader import parse_rules
 from relrl.logic.rewriting import generalised
 from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.strata import Definitions
-from relrl.logic.terms import Body, Compare, Not, Rule, Term, substitute, variables
+from relrl.logic.terms import Body, Compare, Not, Rule, Term, Var, substitute, variables
+from relrl.worlds.goals import any_arguments
+from relrl.worlds.model import NO_GOAL
 from relrl.worlds.names import atoms_in, names_in, require_predicates, state_predicates
 
 UNNAMED = "subgoal"
 
-_MOST_PARAMETERS = 4  # A call has an instance for each choice of them.
+_PARAMETERS = "ABCD"  # Only a few, as a call has an instance for each choice of them.
 
 
 def parse_subgoal(text: str) -> Rule:
@@ -63,8 +64,8 @@ def instances(subgoal: Rule, signature: Signature) -> Rule:
 
 def _lifted(signature: Signature, goal: Body) -> Rule | None:
     objects = list(dict.fromkeys(name for name in names_in(goal) if name not in signature.constants))
-    if not goal or len(objects) > _MOST_PARAMETERS:
+    if goal in ((), NO_GOAL) or len(objects) > len(_PARAMETERS):
         return None
-    own = {name: variable(number) for number, name in enumerate(variables(goal), len(objects))}
-    parameters = {name: variable(number) for number, name in enumerate(objects)}
+    own = dict(zip(variables(goal), any_arguments(len(variables(goal))), strict=True))
+    parameters = dict(zip(objects, map(Var, _PARAMETERS), strict=False))
     return Rule(Term(UNNAMED, *parameters.values()), generalised(substitute(goal, own), parameters))

@@ -1,0 +1,138 @@
+"""Q-learning and P-learning, with tables or with trees (Dzeroski, De Raedt and Driessens 2001)."""
+
+import random
+
+import numpy as np
+
+from relrl.kernels import Indices, Reals
+from relrl.kernels.growing import Growing
+from relrl.learners.rrl.arena import Arena
+from relrl.learners.rrl.exploration import Boltzmann
+from relrl.learners.rrl.functions import Function
+from relrl.learners.rrl.learners import QLearning
+from relrl.learners.rrl.memory import TIE, Memory, Transition
+
+_STANDARD_ERRORS = 2
+"""Under chance, an action is optimal unless it is worse than the best by more than so many."""
+
+
+class Targets:
+    """Examples that keep the latest value that each pair was given."""
+
+    def __init__(self) -> None:
+        self._values = Growing(np.empty(0))
+
+    def set(self, pairs: list[int], values: list[float], count: int) -> tuple[Indices, Reals]:
+        """Give some of `count` pairs a value. Returns those that have one, and the values of all."""
+        self._values.extend(np.nan, count - len(self._values))
+        self._values.rows[pairs] = values
+        return np.flatnonzero(~np.isnan(self._values.rows)).astype(np.int32), np.nan_to_num(self._values.rows)
+
+
+class Agent:
+    """Learns a Q-function, a P-function or both, and explores by the P-function if it has one."""
+
+    def __init__(
+        self, arena: Arena, memory: Memory, q: Function | None, p: Function | None, settings: QLearning, seed: int
+    ) -> None:
+        """Without `q`, the P-function's labels come from the pairs' own targets."""
+        self._arena, self._memory, self._q, self._p, self._settings = arena, memory, q, p, settings
+        policy = p or q
+        assert policy
+        self.policy, self.exploration = policy, Boltzmann(settings, random.Random(seed))
+        self._q_examples, self._p_examples = Targets(), Targets()
+        self._values: dict[int, list[float]] = {}
+        self._learned_from = 0
+
+    def run_episode(self, number: int) -> None:
+        """One pass of Q-RRL, and then of P-RRL's loop."""
+        self.exploration.schedule(number)
+        episode = self._explore()
+        if self._settings.targets == "backup" or self._memory.revision != self._learned_from:
+            self._learned_from = self._memory.revision
+            examples = self._backed_up(episode) if self._settings.targets == "backup" else self._swept()
+            if self._q:
+                self._q.fit(*examples)
+            if self._p:
+                self._p.fit(*(self._labels_by(self._q, episode) if self._q else self._labels_by_targets(*examples)))
+            self._values = {}
+
+    def play_greedily(self) -> tuple[int, list[Transition], bool]:
+        """An episode without exploration: its start, its steps, and whether it missed a goal or got stuck."""
+        arena, memory, seen = self._arena, self._memory, set()
+        episode: list[Transition] = []
+        arena.reset()
+        start = arena.state
+        while not arena.is_over:
+            values = self._values_in(arena.state)
+            if (self._p and not any(values)) or (arena.state in seen and arena.pays_for_goal and not memory.has_chance):
+                return start, episode, True
+            seen.add(arena.state)
+            episode += self._take(memory.pairs[arena.state][self.exploration.pick_best(values)])
+        return start, episode, arena.pays_for_goal and not arena.solved
+
+    def _explore(self) -> list[Transition]:
+        arena, memory, episode = self._arena, self._memory, []
+        arena.reset()
+        while not arena.is_over:
+            choices, values = memory.pairs[arena.state], self._values_in(arena.state)
+            if self._settings.untried_first and (untried := memory.untried[arena.state]):
+                episode += self._take(untried[self.exploration.pick([values[p - choices.start] for p in untried])])
+            else:
+                episode += self._take(choices[self.exploration.pick(values)])
+        return episode
+
+    def _take(self, pair: int) -> list[Transition]:
+        if step := self._arena.perform(pair):
+            self._memory.record(step)
+        return [step] if step else []
+
+    def _values_in(self, state: int) -> list[float]:
+        if state not in self._values:
+            self._values[state] = self.policy.values(self._memory.pairs[state])
+        return self._values[state]
+
+    def _swept(self) -> tuple[Indices, Reals]:
+        memory = self._memory
+        memory.sweep()
+        return np.append(memory.tried.rows, memory.final.rows), memory.q.rows
+
+    def _backed_up(self, episode: list[Transition]) -> tuple[Indices, Reals]:
+        """The paper's update, from the last step to the first, by the Q-function of the episode before."""
+        assert self._q
+        memory, targets = self._memory, dict.fromkeys(self._final_pairs(), 0.0)
+        best = {state: max(values, default=0) for state, values in self._by_state(self._q, episode).items()}
+        for step in reversed(episode):
+            targets[step.pair] = step.reward + step.discount * best[step.successor]
+        return self._q_examples.set(list(targets), list(targets.values()), len(memory.actions))
+
+    def _labels_by(self, q: Function, episode: list[Transition]) -> tuple[Indices, Reals]:
+        """The paper's labels: all actions of the episode's states, by the new Q-function."""
+        labels: dict[int, float] = {}
+        for state, values in self._by_state(q, episode).items():
+            best = max(values, default=0)
+            pairs = self._memory.pairs[state]
+            labels.update(zip(pairs, [value >= best - TIE * abs(best) for value in values], strict=True))
+        labels.update(dict.fromkeys(self._final_pairs(), 0))
+        return self._p_examples.set(list(labels), list(labels.values()), len(self._memory.actions))
+
+    def _labels_by_targets(self, pairs: Indices, q: Reals) -> tuple[Indices, Reals]:
+        """Labels for the tried actions of all states. A state from which the goal was never reached shows nothing."""
+        memory, tried = self._memory, self._memory.tried.rows
+        states, margin = memory.state_of.rows[tried], _STANDARD_ERRORS * memory.error.rows[tried]
+        best = np.full(len(memory.pairs), -np.inf)
+        np.maximum.at(best, states, q[tried] - margin)
+        labels = np.zeros(len(q))
+        labels[tried] = q[tried] + margin >= best[states] - TIE * abs(best[states])
+        shown = tried[memory.value.rows[states] > 0] if self._arena.pays_for_goal else tried
+        return np.append(shown, memory.final.rows), labels
+
+    def _by_state(self, function: Function, episode: list[Transition]) -> dict[int, list[float]]:
+        """The values of all actions in each of an episode's states."""
+        states = dict.fromkeys(state for step in episode for state in (step.state, step.successor))
+        pairs = self._memory.pairs
+        values = iter(function.values([pair for state in states for pair in pairs[state]]))
+        return {state: [next(values) for _ in pairs[state]] for state in states}
+
+    def _final_pairs(self) -> range:
+        return self._memory.pairs[self._arena.state] if self._arena.solved else range(0)

@@ -1,0 +1,147 @@
+"""The Q-function and the P-function: a table, or a tree that TILDE grows anew from all examples."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from relrl.induction.criteria import Criterion, Entropy, Variance
+from relrl.induction.growth import Grower, Split, written
+from relrl.induction.settings import Settings
+from relrl.induction.table import Table
+from relrl.induction.tree import Leaf, Node, Test
+from relrl.kernels import Indices, Reals
+from relrl.learners.rrl.examples import Examples, Stem
+from relrl.learners.rrl.memory import Memory
+from relrl.logic.terms import Body, Or, Term
+from relrl.policy.policy import Decision
+from relrl.policy.table import ActionTable
+from relrl.policy.tree import NONOPTIMAL, OPTIMAL, P_TREE, ActionTree
+
+_DIGITS = 9
+"""A Q-value is kept to so many digits, so that rounding sets no equal values apart and a saved tree acts the same."""
+_CELLS_KEPT = 2**28
+
+
+class Function(Protocol):
+    """A number for each state-action pair."""
+
+    def fit(self, pairs: Indices, targets: Reals) -> None:
+        """Learn from some pairs. There is a target for every pair, and only theirs count."""
+
+    def values(self, pairs: Sequence[int]) -> list[float]: ...
+
+    def decision(self) -> Decision:
+        """The function as a policy."""
+
+
+class Lookup:
+    """A table. A pair that is not in it has a default value."""
+
+    def __init__(self, memory: Memory, states: list[frozenset[Term]], default: float) -> None:
+        """`states` has the facts of each of the memory's states."""
+        self._memory, self._states, self._default = memory, states, default
+        self._values: dict[int, float] = {}
+
+    def fit(self, pairs: Indices, targets: Reals) -> None:
+        self._values = dict(zip(pairs.tolist(), rounded(targets[pairs]).tolist(), strict=True))
+
+    def values(self, pairs: Sequence[int]) -> list[float]:
+        return [self._values.get(pair, self._default) for pair in pairs]
+
+    def decision(self) -> Decision:
+        memory, always = self._memory, frozenset.intersection(*self._states or [frozenset()])
+        final, table = set(memory.final.rows.tolist()), {}
+        for facts, pairs in zip(self._states, memory.pairs, strict=False):
+            if known := {memory.actions[p]: self._values[p] for p in pairs if p in self._values and p not in final}:
+                table[tuple(sorted(facts - always, key=str))] = known
+        return ActionTable.of(table)
+
+
+class TreeFunction:
+    """A P-tree, whose values are 0 and 1, or a Q-tree. At first all actions are optimal, and all Q-values are 0."""
+
+    def __init__(self, kind: str, examples: Examples, settings: Settings, actions: Body) -> None:
+        """`actions` has a literal for each action, if the tree must name them all to choose among them."""
+        self._kind, self._examples, self._settings, self._actions = kind, examples, settings, actions
+        self._first = Leaf(OPTIMAL if kind == P_TREE else 0.0, ())
+        self._worst = Leaf(NONOPTIMAL if kind == P_TREE else 0.0, ())
+        self._stems: list[Stem] = []
+        self._growers: list[Grower] = []
+        self._grown: tuple[Body, list[tuple[Stem, list[Split | Leaf]]]] = (), []
+        self._version = 0
+
+    @property
+    def is_inexact(self) -> bool:
+        """Whether the latest tree has examples that differ in value, and that no test tells apart."""
+        return any(grower.inseparable for grower in self._growers)
+
+    def fit(self, pairs: Indices, targets: Reals) -> None:
+        examples = self._examples
+        if (stems := examples.stems()) is not self._stems:
+            self._stems, self._growers = stems, [Grower(stem.table, self._settings, keep=True) for stem in stems]
+        criterion, groves = self._criterion(targets), examples.groves.rows[pairs]
+        trees: list[list[Split | Leaf]] = []
+        for number, grower in enumerate(self._growers):
+            own = pairs[groves == number]
+            trees.append(grower.grow(own, criterion) if len(own) else [self._worst if len(pairs) else self._first])
+        self._grown = examples.root, list(zip(stems, trees, strict=True))
+        nodes = [node for tree in trees for node in tree]
+        self._tree, self._version = examples.store.compile_tree(nodes), examples.version
+        self._tops = np.cumsum([0, *map(len, trees)], dtype=np.int32)
+        self._numbers = np.array([_number(node) if isinstance(node, Leaf) else 0 for node in nodes])
+        self._forget_tables()
+
+    def values(self, pairs: Sequence[int]) -> list[float]:
+        examples, rows = self._examples, np.array(pairs, np.int32)
+        if self._version != examples.version:
+            return [_number(self._first)] * len(pairs)
+        leaves = examples.store.sort(self._tree, self._tops[examples.groves.rows[rows]], rows)
+        values: list[float] = self._numbers[leaves].tolist()
+        return values
+
+    def decision(self) -> Decision:
+        root, grown = self._grown
+        groves = [(stem.heading, tuple(map(_plain, written(nodes, stem.names)))) for stem, nodes in grown]
+        if len(groves) > 1:
+            chain = (node for heading, nodes in groves for node in (Test(heading), *nodes))
+            return ActionTree(self._kind, root, (*chain, self._worst))
+        heading, nodes = groves[0] if groves else ((), (self._first,))
+        offered = (Or(tuple((action,) for action in self._actions)),) if self._actions[1:] else self._actions
+        return ActionTree(self._kind, (*root, *(heading or offered)), nodes)
+
+    def _criterion(self, targets: Reals) -> Criterion:
+        if self._kind == P_TREE:
+            return Entropy(targets.astype(np.int32), (NONOPTIMAL, OPTIMAL), self._settings)
+        return Variance(rounded(targets), self._settings)
+
+    def _forget_tables(self) -> None:
+        """Past a limit, keep only the tables of the root."""
+        if sum(table.cells.size for stem in self._stems for table in _descendants(stem.table)) > _CELLS_KEPT:
+            for stem in self._stems:
+                stem.table.children.clear()
+            self._examples.store.forget_tests()
+
+
+def rounded(values: Reals) -> Reals:
+    """Numbers without their last few digits."""
+    fractions, exponents = np.frexp(values)
+    return np.ldexp(np.round(fractions, _DIGITS + 2), exponents)
+
+
+def _descendants(table: Table) -> Iterator[Table]:
+    pending = list(table.children.values())
+    while pending:
+        yield (table := pending.pop())
+        pending += table.children.values()
+
+
+def _number(leaf: Leaf) -> float:
+    return leaf.value if isinstance(leaf.value, float) else float(leaf.value == OPTIMAL)
+
+
+def _plain(node: Node) -> Node:
+    """A leaf as a policy file has it."""
+    if isinstance(node, Test):
+        return node
+    return Leaf(float(f"{node.value:.{_DIGITS}g}") if isinstance(node.value, float) else node.value, ())

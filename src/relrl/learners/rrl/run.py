@@ -1,0 +1,149 @@
+"""A whole training run, from a task to its result."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from relrl.kernels import cpu_seconds, wall_seconds
+from relrl.learners.learner import Ending, Progress, Task, Training
+from relrl.learners.rrl.agent import Agent
+from relrl.learners.rrl.arena import Arena
+from relrl.learners.rrl.curve import Curve
+from relrl.learners.rrl.learners import QLearning, QRrl
+from relrl.learners.rrl.memory import Memory
+from relrl.learners.rrl.representation import Representation, Tables, Trees
+from relrl.learners.rrl.supervisor import Supervisor
+from relrl.logic.terms import Body, Term, needed_rules
+from relrl.policy.player import Player
+from relrl.policy.policy import Policy
+from relrl.policy.subroutines import gathered, recursive
+from relrl.worlds.model import Model, Problem, step_limit
+from relrl.worlds.subgoal_rules import common_subgoal
+
+EPISODES, STEPS = 1000, 100_000
+"""The limits of a run for which neither is given."""
+
+_SECONDS_TO_FINISH = 1
+
+
+class Run:
+    """Learns from a task's episodes. Iterating runs them, and gives the number of each once it is learned from."""
+
+    def __init__(self, task: Task, settings: QLearning) -> None:
+        self._began, self._task, self._settings = cpu_seconds(), task, settings
+        self._episodes = task.episodes or (math.inf if task.steps else EPISODES)
+        self._steps = task.steps or (math.inf if task.episodes else STEPS)
+        self._deadline = wall_seconds() + (task.time_limit or math.inf)
+        self._goals: dict[Body, None] = {}
+        memory = Memory()
+        self.arena = Arena(task, settings, memory, self._witness, self._steps, self._deadline)
+        self.representation: Representation = (
+            Trees(task, settings, self.arena.first_start()) if isinstance(settings, QRrl) else Tables(memory)
+        )
+        q = self.representation.q if settings.learns_q else None
+        p = self.representation.p if settings.learns_p else None
+        self._agent = Agent(self.arena, memory, q, p, settings, task.seed)
+        self._supervisor = Supervisor(self._agent, memory, settings.trials)
+        self.episodes = self.solved = 0
+        self._stopped = False
+
+    def __iter__(self) -> Iterator[int]:
+        while self.episodes < self._episodes and not self.arena.is_spent and not self._stopped:
+            self._agent.run_episode(self.episodes + 1)
+            self.episodes, self.solved = self.episodes + 1, self.solved + self.arena.solved
+            yield self.episodes
+            is_due = self.episodes % self._settings.trial_every == 0 or self.episodes == self._episodes
+            if self._settings.trials and is_due and not self.arena.is_spent and self._supervisor.evaluate():
+                self._stopped = self._settings.when_good == "stop"
+                if self._settings.when_good == "cool":
+                    self._agent.exploration.cool()
+
+    def result(self) -> Training:
+        began = cpu_seconds()
+        curve = Curve(self._task, self.policy(), self.representation.background) if self._task.curve else None
+        self._began += cpu_seconds() - began
+        ended: Ending = "finished"
+        reward = 0.0
+        try:
+            for episode in self:
+                reward += self.arena.reward
+                self._report(episode, curve)
+            ended = "time limit" if wall_seconds() > self._deadline else ended
+        except KeyboardInterrupt:
+            ended = "interrupted"
+        policy, seconds = self.policy(), cpu_seconds() - self._began
+        problems = self._problems()
+        return Training(
+            policy,
+            len(problems),
+            self._unsolved(policy, problems, hurried=ended != "finished"),
+            learn_seconds=seconds,
+            ended=ended,
+            episodes=self.episodes,
+            steps=self.arena.steps,
+            reward_per_episode=reward / max(1, self.episodes),
+            curve=curve.columns if curve else {},
+            remarks=tuple(self._remarks()),
+        )
+
+    def policy(self) -> Policy:
+        """The best policy that an evaluation found, or else the latest."""
+        task, decision = self._task, self._supervisor.best or self._agent.policy.decision()
+        policy = Policy(
+            task.signature,
+            background=needed_rules((test.body for test in decision.tests), self.representation.background),
+            preconditions=task.preconditions,
+            axioms=task.axioms,
+            decision=decision,
+            subgoal=task.subgoal or common_subgoal(task.signature, self._goals),
+            subroutines=gathered(task.subroutines, task.signature.actions),
+        )
+        return recursive(policy) if task.subgoal else policy
+
+    def _witness(self, facts: frozenset[Term], goal: Body, actions: Sequence[Term]) -> None:
+        self._goals[goal] = None
+        self.representation.add_state(facts, goal, actions)
+
+    def _report(self, episode: int, curve: Curve | None) -> None:
+        arena, by_steps = self.arena, self._episodes == math.inf
+        done, total = (arena.steps, self._steps) if by_steps else (episode, self._episodes)
+        self._task.progress(Progress("learning", done, int(total)))
+        if curve:
+            began, temperature = cpu_seconds(), self._agent.exploration.temperature
+            row = {
+                "steps": arena.steps,
+                "reward": arena.reward,
+                "solved": int(arena.solved),
+                "temperature": temperature,
+            }
+            curve.add(self.policy() if curve.wants_policy(episode) else None, episode=episode, **row)
+            self._began += cpu_seconds() - began  # Scoring is no part of learning.
+
+    def _problems(self) -> Sequence[Problem]:
+        """Those that the policy is tried on at the end. Under chance, one try would show little."""
+        model = self._task.world
+        if not isinstance(model, Model) or model.domain.has_chance:
+            return ()
+        return [problem for problem in model.problems(self._task.seed) if problem.has_goal]
+
+    def _unsolved(self, policy: Policy, problems: Sequence[Problem], *, hurried: bool) -> tuple[Problem, ...]:
+        solved, deadline = (
+            set(),
+            wall_seconds() + _SECONDS_TO_FINISH if hurried else self._deadline + _SECONDS_TO_FINISH,
+        )
+        with suppress(KeyboardInterrupt):
+            player = Player(policy, self._task.model.domain) if problems else None
+            for problem in problems:
+                if player and (seconds := deadline - wall_seconds()) > 0:
+                    episode = player.play(problem, step_limit(problem, self._task.max_steps), time_limit=seconds)
+                    solved |= {problem} if episode.status == "solved" else set()
+        return tuple(problem for problem in problems if problem not in solved)
+
+    def _remarks(self) -> Iterator[str]:
+        yield from self.representation.remarks
+        if self.arena.pays_for_goal and not self.solved:
+            yield "No episode reached the goal, so there was nothing to learn from. Try smaller problems."
+        for name, count in self.arena.failed_calls.items():
+            yield f"The subroutine '{name}' stopped short of its subgoal in {count:,} of its calls."
+        if self._stopped:
+            yield "It stopped when every trial did as well as the best way known."
