@@ -23,7 +23,7 @@ def no_cell(row: Reals, offer: int) -> int:
 
 
 @inline
-def record(agent: Agent, options: Options, tile: int, target: float) -> None:
+def record(agent: Agent, options: Options, tile: int, target: float, error: float) -> None:
     """Add a TD target to the cell that the action taken was in, for each of a tile's offers."""
     row, end, offer = agent.fringes[tile], agent.links[tile, of.END], of.FIRST_OFFER
     is_leaf = agent.links[tile, of.FEATURE] == of.NONE
@@ -43,6 +43,7 @@ def record(agent: Agent, options: Options, tile: int, target: float) -> None:
         row[of.COUNT] += 1
         row[of.SUM] += target
         row[of.SQUARES] += target * target
+        row[of.MISSES] += error * error
         if row[of.COUNT] >= options.memory:
             _forget_half(row, end)
 

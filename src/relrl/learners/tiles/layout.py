@@ -24,8 +24,9 @@ FEATURE, CHILD, SIBLING, PARENT, DEPTH, INCUMBENT, END, VISITS, SELECTIONS, CONC
 # A row of `weights`.
 WEIGHT, SECONDARY, TRACE, THRESHOLD, WEIGHT_SIZE = range(5)
 
-# A row of `fringes` starts with the count, sum and sum of squares of the TD targets that the tile has seen.
-COUNT, SUM, SQUARES, FIRST_OFFER = range(4)
+# A row of `fringes` starts with the count, sum and sum of squares of the TD targets that the tile has seen, and the sum
+# of the squares of the TD errors.
+COUNT, SUM, SQUARES, MISSES, FIRST_OFFER = range(5)
 # Then come its offers: the features that it may be split on. SIZE leads to the next. A numeric one is CUT between LOW
 # and HIGH, or has NaN for a cut while it watches for its range. CHANGE is the policy criterion's sum, up to JUDGED.
 OFFERED, SIZE, LOW, HIGH, CUT, LEVEL, BOOST, CHANGE, JUDGED, FIRST_CELL = range(10)
