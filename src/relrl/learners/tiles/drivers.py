@@ -48,7 +48,7 @@ class Driver(ABC):
     def free_memory(self) -> None:
         """Move to a new heap once most of this one is facts that were true only in the past."""
         if self._state.size > 4 * self._compact_size + _GARBAGE:
-            self._state = self._state.compacted(self._stored, room=self._state.size // 8)
+            self._state = self._state.compacted(self._stored, room=self._state.size // 4)
             self._state.true_atoms(())
             self._compact_size = self._state.size
 

@@ -19,7 +19,7 @@ from relrl.policy.tiles import Tile, TileCoding
 
 _T = TypeVar("_T")
 
-_MATCHES = 2**14
+_MATCHES_PER_FEATURE, _MOST_MATCHES = 1024, 2**19
 _FRINGE_WORDS = 2**27  # A gigabyte.
 _DIGITS = 6  # Of a saved weight. The learning rate leaves far more noise in it.
 
@@ -35,9 +35,7 @@ class Memory:
         catalogue.numbers(start.features if start else ())
         offered = catalogue.numbers(language.features)
         cells = sum(catalogue.features[number].cells + 1 for number in offered)
-        self.agent = catalogue.installed(
-            _one_tile(of.FIRST_OFFER + of.FIRST_CELL * len(offered) + of.CELL_SIZE * cells)
-        )
+        self.agent = catalogue.installed(_one_tile(len(offered), cells))
         tree.plant(self.agent, np.array(offered, np.int32))
         if start:
             self._graft(0, start.root)
@@ -109,15 +107,16 @@ class Memory:
         self.options = self.options._replace(most_tiles=min(self.options.most_tiles, _FRINGE_WORDS // width))
 
 
-def _one_tile(width: int) -> Agent:
+def _one_tile(features: int, cells: int) -> Agent:
+    matches = min(_MATCHES_PER_FEATURE << features.bit_length(), _MOST_MATCHES)
     return Agent(
         features=np.zeros((0, of.FEATURE_SIZE), np.int32),
         measures=np.zeros((0, of.MEASURE_SIZE)),
         extensions=np.zeros(0, np.int32),
-        matches=np.zeros(2 * _MATCHES, np.int64),
+        matches=np.zeros(2 * matches, np.int64),
         links=np.zeros((1, of.LINK_SIZE), np.int32),
         weights=np.zeros((1, of.WEIGHT_SIZE)),
-        fringes=np.zeros((1, width)),
+        fringes=np.zeros((1, of.FIRST_OFFER + of.FIRST_CELL * features + of.CELL_SIZE * cells)),
         lists=np.zeros((3, 1), np.int32),
         amounts=np.zeros((2, 1)),
         choices=np.zeros((16, of.CHOICE_SIZE)),

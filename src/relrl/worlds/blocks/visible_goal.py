@@ -18,7 +18,7 @@ from relrl.worlds.blocks.world import DOMAIN, Generated
 from relrl.worlds.course import Course, Starts, Switch, Table
 from relrl.worlds.model import Draw, Effect, Problem
 
-_BATCH_BLOCKS = 8192
+_FIRST_BATCH, _LARGEST_BATCH = 2**10, 2**15  # In objects. Many callers want only a few problems.
 _A, _X, _OLD, _NEW = map(Var, ("A", "X", "Old", "New"))
 _FLIPPED = Term("flipped")
 
@@ -96,8 +96,10 @@ class Plain(Course, Generated):
 
     def starts(self, seed: int = 0) -> Iterator[Starts]:
         rng, objects = np.random.default_rng(seed % 2**64), np.arange(len(self._objects))
+        batch = _FIRST_BATCH
         while True:
-            sizes = rng.integers(self._sizes.start, self._sizes.stop, 1 + _BATCH_BLOCKS // len(objects))
+            sizes = rng.integers(self._sizes.start, self._sizes.stop, 1 + batch // len(objects))
+            batch = min(2 * batch, _LARGEST_BATCH)
             present = objects <= sizes[:, None]
             blocks = present & (objects != THE_TABLE)
             in_goal = blocks & (objects <= self._goal_blocks)
