@@ -2,7 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 
 import numpy as np
 
@@ -119,7 +119,8 @@ class BlackBoxDriver(Driver):
         super().__init__(program, world.signature, memory, seed)
         self.steps, self.episodes, self.reward = 0, 0, 0.0
         self._world, self._seeds = world, itertools.chain([seed], itertools.repeat(None))
-        self._facts = self._goal = frozenset[Term]()
+        self._facts: Set[Term] = frozenset()
+        self._goal = frozenset[Term]()
         self._action: Term | None = None
 
     def run(self, steps: int, most_episodes: int) -> None:
@@ -140,7 +141,7 @@ class BlackBoxDriver(Driver):
                 self._goal = wanted
                 self._decide(facts, 0.0, bool(world.solved), truncated=False)
 
-    def _decide(self, facts: frozenset[Term], reward: float, terminated: bool, truncated: bool) -> None:
+    def _decide(self, facts: Set[Term], reward: float, terminated: bool, truncated: bool) -> None:
         self._change(facts - self._facts, self._facts - facts)
         self._facts = facts
         legal = () if terminated else self._world.legal_actions()
