@@ -2,7 +2,7 @@
 
 A state's value is fitted to its counts of facts, by least-squares temporal differences (Bradtke and Barto 1996). What a
 step gained over that value is then fitted by a tree of conditions for each schema, which also speaks for the actions
-that were never tried.
+that were never tried. The values are then fitted again to the steps that the trees approve of, as in policy iteration.
 """
 
 from collections.abc import Sequence
@@ -28,7 +28,9 @@ _CONDITIONS = 600
 _SIGNIFICANT = 16  # a squared z-score, to which each literal adds `_LITERAL`
 _LITERAL = 3
 _FEWEST_TRIES = 10
-_RIDGE = 1e-6
+_NOTHING = 1e-12
+_IMPROVEMENTS = 3
+_NEARLY_BEST = 0.3  # of the mean regret
 _STATES = 2000
 
 
@@ -43,47 +45,50 @@ def one_step_spaces(
     ]
     layout = Layout(described)
     budget.spend(10_000 * layout.size + 300 * len(layout.source))
-    tries, gains = _gains(samples, described, len(vocabulary.features), discount)
-    worth, matcher = np.full(len(tries), gains.min()), Matcher(layout, vocabulary)
-    tried = np.flatnonzero(tries).astype(np.int32)
-    scene = Scene(layout, vocabulary, np.unique(layout.source[tried]))
-    for columns in build_pool(scene, _PATH_DEPTH, rng, budget, tried):
-        budget.spend(20 * _CONDITIONS * len(columns.edges))
-        worth[layout.schema == columns.schema] = _Tree(columns, matcher, tries, gains).predictions()
-    best = np.full(layout.size, -np.inf)
-    np.maximum.at(best, layout.source, worth)
-    # A loss recurs at each step that a policy looks ahead.
-    regret = ((best[layout.source] - worth) / (1 - discount)).round(6)
+    steps, matcher = _Steps(samples, described, len(vocabulary.features), discount), Matcher(layout, vocabulary)
+    tried = np.flatnonzero(steps.tries).astype(np.int32)
+    pool = build_pool(Scene(layout, vocabulary, np.unique(layout.source[tried])), _PATH_DEPTH, rng, budget, tried)
+    trees, regret = [_Tree(columns, matcher, steps.tries) for columns in pool], np.zeros(len(layout.source))
+    for _ in range(_IMPROVEMENTS):
+        budget.spend(5 * _CONDITIONS * len(tried))
+        gains = steps.gains(followed=regret <= _NEARLY_BEST * regret[tried].mean())
+        worth, best = np.full(len(regret), gains.min()), np.full(layout.size, -np.inf)
+        for columns, tree in zip(pool, trees, strict=True):
+            worth[layout.schema == columns.schema] = tree.fit(gains)
+        np.maximum.at(best, layout.source, worth)
+        # A loss recurs at each step that a policy looks ahead.
+        regret = ((best[layout.source] - worth) / (1 - discount)).round(6)
     chosen = (rng.random(layout.size) * layout.size < _STATES)[layout.source]
     bounds = np.searchsorted(layout.source, layout.first_state)[1:-1]
     return list(map(_one_step, samples, np.split(chosen, bounds), np.split(regret, bounds)))
 
 
-def _gains(
-    samples: Sequence[Sample], described: Sequence[Description], features: int, discount: float
-) -> tuple[Reals, Reals]:
-    """For each state and action, its tries and the mean of their temporal differences."""
-    counts = [_counts(description, features) for description in described]
-    varied = np.flatnonzero(np.ptp(np.concatenate(counts), axis=0))
-    rows, prize = [], max(np.abs(sample.space.edges.cost).max() for sample in samples) / (1 - discount) or 1
-    for (space, _, taken), own in zip(samples, counts, strict=True):
-        edges, own = space.edges, own[:, varied]
-        before, seen = own[edges.source[taken > 0]], taken > 0
-        rows.append(
-            (
-                taken[seen],
-                (prize * space.is_goal[edges.target] - edges.cost)[seen],
-                before,
-                before - discount * own[edges.target[seen]],
-            )
-        )
-    weight, reward, before, change = map(np.concatenate, zip(*rows, strict=True))
-    system = (before.T * weight) @ change
-    values = np.linalg.lstsq(system, before.T @ (weight * reward), rcond=_RIDGE**2)[0]
-    firsts = np.concatenate([first_outcomes(sample.space.edges) for sample in samples])
-    action = (np.cumsum(firsts) - 1)[np.concatenate([sample.counts > 0 for sample in samples])]
-    tries, sums = (np.bincount(action, each, firsts.sum()) for each in (weight, weight * (reward - change @ values)))
-    return tries.astype(np.float64), (sums / tries.clip(1)).round(6)
+class _Steps:
+    """The transitions that were experienced, between counts of facts. Reaching the goal outweighs any cost."""
+
+    def __init__(
+        self, samples: Sequence[Sample], described: Sequence[Description], features: int, discount: float
+    ) -> None:
+        counts = [_counts(description, features) for description in described]
+        varied = np.flatnonzero(np.ptp(np.concatenate(counts), axis=0))
+        rows, prize = [], max(np.abs(sample.space.edges.cost).max() for sample in samples) / (1 - discount) or 1
+        for (space, _, taken), own in zip(samples, counts, strict=True):
+            edges = Edges._make(column[taken > 0] for column in space.edges)
+            before, after = (own[:, varied][states] for states in (edges.source, edges.target))
+            reward = prize * space.is_goal[edges.target] - edges.cost
+            rows.append((taken[taken > 0], reward, before, before - discount * after))
+        self._times, self._reward, self._before, self._change = map(np.concatenate, zip(*rows, strict=True))
+        firsts = np.concatenate([first_outcomes(sample.space.edges) for sample in samples])
+        self._edge = (np.cumsum(firsts) - 1)[np.concatenate([sample.counts > 0 for sample in samples])]
+        self.tries: Reals = np.bincount(self._edge, self._times, firsts.sum()).astype(np.float64)
+        """For each state and action."""
+
+    def gains(self, followed: Flags) -> Reals:
+        """Each state and action's mean temporal difference, by the values of a policy that takes only some."""
+        before = self._before.T * (self._times * followed[self._edge])
+        values = np.linalg.lstsq(before @ self._change, before @ self._reward, rcond=_NOTHING)[0]
+        differences = self._times * (self._reward - self._change @ values)
+        return (np.bincount(self._edge, differences, len(self.tries)) / self.tries.clip(1)).round(6)
 
 
 def _counts(description: Description, features: int) -> RealMatrix:
@@ -104,12 +109,13 @@ def _one_step(sample: Sample, chosen: Flags, regret: Reals) -> StateSpace:
 class _Tree:
     """A regression tree for the gains of one schema's actions. It splits only where chance is no explanation."""
 
-    def __init__(self, columns: Columns, matcher: Matcher, tries: Reals, gains: Reals) -> None:
+    def __init__(self, columns: Columns, matcher: Matcher, tries: Reals) -> None:
         self._columns, self._matcher, self._holds = columns, matcher, columns.unpack(_CONDITIONS)
-        self._tries, self._gains = tries[columns.edges], gains[columns.edges]
+        self._tries = tries[columns.edges]
 
-    def predictions(self) -> Reals:
-        """For all the schema's edges, tried or not."""
+    def fit(self, gains: Reals) -> Reals:
+        """Predictions for all the schema's edges, tried or not."""
+        self._gains = gains[self._columns.edges]
         count = np.count_nonzero(self._matcher.graph.schema == self._columns.schema)
         return self._grow(np.arange(len(self._tries), dtype=np.int32), _TREE_DEPTH) + np.zeros(count)
 
@@ -117,7 +123,7 @@ class _Tree:
         tries, gains, holds = self._tries[rows], self._gains[rows], self._holds[rows]
         mean = float(np.average(gains, weights=tries))
         variance = np.mean(tries * (gains - mean) ** 2)
-        if not depth or variance < _RIDGE**2 or not holds.size:
+        if not depth or variance < _NOTHING or not holds.size:
             return mean
         yes, excess = np.stack([tries, tries * (gains - mean)]).astype(np.float32) @ holds
         no = tries.sum() - yes

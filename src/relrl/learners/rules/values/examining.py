@@ -16,6 +16,8 @@ from relrl.worlds.space import StateSpace
 _VISITS = 200  # to one state before it counts as a loop; an action may well fail some dozens of times
 _SEEDS_TO_SHRINK = range(12)
 _FEW_EPISODES = 6
+_FAILURES_EXAMINED = 3
+_EPISODES_TO_DOUBT = 16
 _ROOM = 2
 _NEAR = 0.05
 
@@ -60,6 +62,14 @@ class ChanceExaminer(Examiner):
         space = self._lab.explore(problem, _ROOM, self._dynamics) if self._lab.fits(problem, _ROOM) else None
         return self._exactly(space) if space else self._by_episodes(problem, episodes)
 
+    def fault_on(self, problem: Problem) -> Failure | None:
+        """A failure that is known to be avoidable, if a few episodes have any at all."""
+        failure = self._by_episodes(problem, _EPISODES_TO_DOUBT).failure
+        if failure and failure.unlucky:
+            space = self._lab.explore(problem, 1, self._dynamics) if self._lab.fits(problem, 1) else None
+            return self._exactly(space).failure if space else None
+        return failure
+
     @functools.cached_property
     def _dynamics(self) -> Dynamics:
         domain, policy = self._lab.domain, self._policy
@@ -83,7 +93,7 @@ class ChanceExaminer(Examiner):
         for played, outcome in enumerate(self.outcomes(problem, range(most)), 1):
             if not isinstance(outcome, Failure):
                 costs.append(outcome)
-            elif played - len(costs) > _FEW_EPISODES or self._may_be_dead_end(outcome):
+            elif played - len(costs) > _FAILURES_EXAMINED or self._may_be_dead_end(outcome):
                 failure = failure or outcome._replace(unlucky=True)
             else:
                 return Appraisal(0, 0, None, outcome)

@@ -42,9 +42,7 @@ class ChanceJudge(Judge):
             return grade
         self.unfinished = grade
         invented = self._invented()[:: 1 + len(self._invented()) // _INVENTED]
-        others = [examiner.appraise(problem, 10) for problem in invented]
-        doubts = [*(each.failure for each in others if each.failure and not each.failure.unlucky), *doubts]
-        return grade._replace(doubts=doubts, invented=invented)
+        return grade._replace(doubts=[*filter(None, map(examiner.fault_on, invented)), *doubts], invented=invented)
 
     def _second_look(self, grade: Grade) -> Grade:
         return grade
