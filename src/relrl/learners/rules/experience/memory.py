@@ -1,7 +1,7 @@
 """All that has been experienced: each state once, and the outcomes of each action that was tried in it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -48,9 +48,9 @@ class Memory:
         self._masks: dict[Predicate, int] = defaultdict(int)
         self._lists: dict[tuple[Term, ...], tuple[Term, ...]] = {}
 
-    def bits(self, facts: frozenset[Term]) -> int:
+    def bits(self, facts: Set[Term]) -> int:
         # The order of a set differs between processes.
-        for fact in sorted(facts.difference(self._places), key=repr):
+        for fact in sorted((fact for fact in facts if fact not in self._places), key=repr):
             self._masks[fact.key] |= 1 << len(self._facts)
             self._places[fact] = len(self._facts)
             self._facts.append(fact)
@@ -73,7 +73,7 @@ class Memory:
             self.states[number].legal = actions
         return number
 
-    def changed(self, state: int, changes: frozenset[Term]) -> Key:
+    def changed(self, state: int, changes: Set[Term]) -> Key:
         """A state with some facts gained or lost."""
         if new := {fact.key for fact in changes}.difference(self.fluents):
             self.fluents |= dict.fromkeys(sorted(new))

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from relrl.learners.learner import Task
 from relrl.learners.rules.budget import Budget
@@ -38,6 +38,7 @@ class Recorder:
         self.pays_on_the_way = False
         """Whether a step that ends no episode has had a positive reward."""
         self.cycle = 1
+        self.facts: Set[Term] = frozenset()
 
     @property
     def solved(self) -> bool | None:
