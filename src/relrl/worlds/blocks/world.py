@@ -3,12 +3,13 @@
 import itertools
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from relrl.logic.reader import parse_query
 from relrl.logic.signature import OBJECT, Signature
-from relrl.logic.terms import Body, Term, Var
+from relrl.logic.terms import Body, Rule, Term, Var
+from relrl.worlds.blocks.backgrounds import BACKGROUNDS
 from relrl.worlds.blocks.optimum import fewest_moves
 from relrl.worlds.blocks.towers import TABLE, Towers, block_names, on_facts, random_towers, towers_of
 from relrl.worlds.model import Domain, Effect, Model, Problem, Schema
@@ -84,6 +85,10 @@ class Generated(Model):
         for problem in itertools.islice(self.episodes(seed), count):
             distinct.setdefault((frozenset(problem.facts), frozenset(problem.goal)), problem)
         return list(distinct.values())
+
+    @property
+    def backgrounds(self) -> Mapping[str, tuple[Rule, ...]]:
+        return BACKGROUNDS
 
     @property
     def default_episodes(self) -> int:
