@@ -1,11 +1,12 @@
-"""Measure what the adapters add to a step, in CPU microseconds, beside the bare environment in the same run."""
+"""Measure the CPU microseconds of a step (and of a reset) through the adapters, beside the bare environment."""
 
 import random
 import runpy
+import statistics
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
@@ -20,50 +21,69 @@ from relrl.worlds.blackbox import black_box
 from relrl.worlds.legality import legality
 
 _STEPS = 3000
+_EPISODE = 100
 _REPEATS = 3
 
-Run = Callable[[], None]
+
+class Driver(NamedTuple):
+    """How to begin an episode from a seed, and how to take a random step, which says whether the episode is over."""
+
+    reset: Callable[[int | None], None]
+    step: Callable[[], bool]
 
 
-def microseconds(run: Run) -> float:
-    """For one step of the quickest of a few runs, with the resets that fall in it."""
-    times = []
-    for _ in range(_REPEATS):
-        start = time.process_time()
-        run()
-        times.append(time.process_time() - start)
-    return min(times) / _STEPS * 1e6
+def microseconds(driver: Driver) -> str:
+    """The mean CPU time of a step and of a reset, each from the quickest of a few runs."""
+    steps, resets = zip(*(_run(driver) for _ in range(_REPEATS)), strict=True)
+    return f"{min(steps) * 1e6:.0f} ({min(resets) * 1e6:.0f})"
 
 
-def in_gymnasium(env: gymnasium.Env, actions: list[Any] | None = None) -> Run:
-    """Random steps, out of the given actions or else those of the mask."""
-
-    def run() -> None:
-        chance, (_, info) = random.Random(0), env.reset(seed=0)
-        for _ in range(_STEPS):
-            _, _, terminated, truncated, info = env.step(chance.choice(actions or np.flatnonzero(info["action_mask"])))
-            if terminated or truncated:
-                _, info = env.reset()
-
-    return run
+def _run(driver: Driver) -> tuple[float, float]:
+    driver.reset(0)
+    resets, began = [], time.process_time()
+    for step in range(1, _STEPS + 1):
+        if driver.step() or step % _EPISODE == 0:
+            start = time.process_time()
+            driver.reset(None)
+            resets.append(time.process_time() - start)
+    return (time.process_time() - began - sum(resets)) / _STEPS, statistics.fmean(resets)
 
 
-def in_a_world(world: Any, agent: relrl.Agent | None = None) -> Run:
-    """Random steps. An agent is asked at each, and is not obeyed, so that the walk stays the same."""
+def in_gymnasium(env: gymnasium.Env, actions: list[Any] | None = None) -> Driver:
+    """Steps out of the given actions, or else those of the mask."""
+    chance, info = random.Random(0), {}
 
-    def run() -> None:
-        chance, start = random.Random(0), world.reset(0)
-        for _ in range(_STEPS):
-            if start:
-                facts, start = start[0], agent and agent.reset(*start)
-            legal = world.legal_actions()
-            if agent:
-                agent.act(facts, legal)
-            facts, _, terminated, truncated = world.step(chance.choice(legal))
-            if terminated or truncated or not world.legal_actions():
-                start = world.reset()
+    def reset(seed: int | None) -> None:
+        info.update(env.reset(seed=seed)[1])
 
-    return run
+    def step() -> bool:
+        _, _, terminated, truncated, new = env.step(chance.choice(actions or np.flatnonzero(info["action_mask"])))
+        info.update(new)
+        return terminated or truncated
+
+    return Driver(reset, step)
+
+
+def in_a_world(world: Any, agent: relrl.Agent | None = None) -> Driver:
+    """An agent is asked at each step, and is not obeyed, so that the walk stays the same."""
+    chance, facts = random.Random(0), None
+
+    def reset(seed: int | None) -> None:
+        nonlocal facts
+        facts, goal = world.reset(seed)
+        if agent:
+            agent.reset(facts, goal)
+
+    def step() -> bool:
+        nonlocal facts
+        if not (legal := world.legal_actions()):
+            return True
+        if agent:
+            agent.act(facts, legal)
+        facts, _, terminated, truncated = world.step(chance.choice(legal))
+        return terminated or truncated
+
+    return Driver(reset, step)
 
 
 def any_action(world: relrl.World) -> relrl.Agent:
@@ -71,7 +91,7 @@ def any_action(world: relrl.World) -> relrl.Agent:
     return relrl.Policy(world.signature, tuple(Rule(rule.head) for rule in legality(world.signature))).agent()
 
 
-def cases() -> Iterator[tuple[str, Run, relrl.World]]:
+def cases() -> Iterator[tuple[str, Driver, relrl.World]]:
     warehouse = runpy.run_path(str(EXAMPLES / "warehouse.py"))["Warehouse"]
     for size in (5, 200):
         yield f"Warehouse, {size} boxes", in_a_world(warehouse(size)), black_box(warehouse(size))
@@ -91,9 +111,7 @@ def cases() -> Iterator[tuple[str, Run, relrl.World]]:
 def ways_in() -> Iterator[Row]:
     for name, bare, world in cases():
         runs = {"bare": bare, "as a world": in_a_world(world), "and an agent": in_a_world(world, any_action(world))}
-        yield {"world": name, "facts": len(world.reset(0).facts)} | {
-            k: f"{microseconds(v):.0f}" for k, v in runs.items()
-        }
+        yield {"world": name, "facts": len(world.reset(0).facts)} | {k: microseconds(v) for k, v in runs.items()}
 
 
 def ways_out() -> Iterator[Row]:
@@ -102,7 +120,7 @@ def ways_out() -> Iterator[Row]:
         env = relrl.to_gymnasium(model)
         runs = {"Simulator": in_a_world(relrl.Simulator(model)), "to_gymnasium": in_gymnasium(env)}
         sizes = {"world": f"blocks:arrange, {size} blocks", "entries": env.encoding.size, "actions": env.action_space.n}
-        yield sizes | {name: f"{microseconds(run):.0f}" for name, run in runs.items()}
+        yield sizes | {name: microseconds(run) for name, run in runs.items()}
 
 
 if __name__ == "__main__":

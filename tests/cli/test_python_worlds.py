@@ -138,7 +138,7 @@ def test_a_world_may_import_its_neighbours(edited, folder):
         ),
         ("sample(self.faces, 2)", "sample(self.faces, 9)", "dice.py:15: ValueError: Sample larger than population"),
         ('("shows", self.shown)', '("shows", 1, 2)', "dice.py:12: in the fact shows(1, 2): 'shows' takes 1 argument,"),
-        ('("turn", face)', '("trun", face)', "dice.py:25: in the action trun(f0): 'trun' is not an action of domain"),
+        ('("turn", face)', '("trun", face)', "dice.py:25: in the action trun(f"),
         ("self.facts(), ()", "self.facts()", "dice.py:12: what reset returns must be a pair (facts, goal), not [("),
         ("self.facts(), ()", "self.facts(), {}", "dice.py:12: what reset returns must be a pair (facts, goal)"),
         ("self.solved, False", "self.solved, False, {}", "dice.py:28: step must return (facts, reward, terminated,"),

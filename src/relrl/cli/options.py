@@ -31,7 +31,14 @@ class WorldOptions:
     world_set: Annotated[
         list[str] | None, Parameter(help="A setting of a built-in or Python world.", metavar="KEY=VALUE")
     ] = None
-    goal: Annotated[str | None, Parameter(help="A goal in place of the world's own.", metavar="QUERY")] = None
+    goal: Annotated[
+        str | None,
+        Parameter(
+            help="A goal in place of the world's own; or a rule such as 'makeOn(A, B) :- on(A, B)', for a random "
+            "instance each episode.",
+            metavar="QUERY",
+        ),
+    ] = None
     max_steps: Annotated[int | None, Parameter(help="The most steps that an episode may take.", metavar="N")] = None
 
     @property

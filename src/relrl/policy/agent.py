@@ -16,9 +16,10 @@ from relrl.policy import acting
 from relrl.policy.choosing import Chooser, Frame, compile_rules, definitions
 from relrl.policy.diagnosis import some_of, unachieved
 from relrl.policy.policy import Policy
-from relrl.worlds.facts import Fact, Goal, hashable, read_action
+from relrl.worlds.facts import Fact, Goal, as_set, read_action
 from relrl.worlds.goals import companion_rules, goal_test
 from relrl.worlds.legality import legal_fact, legality
+from relrl.worlds.mirror import Mirror
 from relrl.worlds.observations import REMEMBERED, Observations
 
 Reason = typing.Literal["goal holds", "no legal action", "no rule fires"]
@@ -40,10 +41,11 @@ class NoAction(Exception):  # noqa: N818 (like StopIteration, it need not be an 
 
 @dataclass
 class _Episode:
-    state: Database
     goal_test: Query
     legal: set[Term] = field(default_factory=set)
     """The engine's facts for the legal actions last given."""
+    actions: dict[int, Term] = field(default_factory=dict)
+    """Those chosen so far, by address."""
     calls: list[Frame] = field(default_factory=list)
     steps: int = 0
 
@@ -61,6 +63,7 @@ class Agent:
         self._among_given = Chooser(self._program, policy, legality(policy.signature))
         self._by_preconditions = Chooser(self._program, policy, policy.preconditions) if policy.preconditions else None
         self._legal = compile_rules(self._program, list(policy.preconditions))
+        self._mirror = Mirror(self._program)
         self._goal_tests: dict[Body, Query] = {}
         self._episode: _Episode | None = None
         _load_kernels()
@@ -73,10 +76,11 @@ class Agent:
         self._episode, seen = None, self._observations
         seen.begin(facts, goal, objects)
         test = self._compile_goal(seen.goal)
-        state = Database(self._program, self._program.symbols.encode(seen.ordered(seen.facts)), room=_ROOM)
+        self._mirror.load(seen.ordered(seen.facts), room=_ROOM)
+        state = self._mirror.state
         state.seed(self._random.getrandbits(31))
         state.holds(test)  # Derives all that follows from the facts, so that the first `act` need not.
-        self._episode = _Episode(state, test)
+        self._episode = _Episode(test)
 
     def act(self, facts: Iterable[Fact], legal: Iterable[Fact] | None = None) -> Term:
         """The action for a state, given whole. It need not be the state that the last action should have led to.
@@ -85,14 +89,16 @@ class Agent:
         """
         if self._episode is None:
             raise RuntimeError("call reset(facts, goal) before act(facts).")
-        episode, state = self._episode, self._episode.state
+        episode, state = self._episode, self._mirror.state
         chooser = self._unaided() if legal is None else self._among_given
         self._observe(episode, facts, () if legal is None else legal)
         if self._observations.goal and state.holds(episode.goal_test):
             raise NoAction("goal holds")
         if action := chooser.choose(state, episode.calls, episode.steps, self._ties):
             episode.steps += 1
-            return state.terms(np.array([action], np.int32))[0]
+            if action not in episode.actions:
+                [episode.actions[action]] = state.terms(np.array([action], np.int32))
+            return episode.actions[action]
         raise self._no_action(state, self._may_act(state) if legal is None else bool(episode.legal))
 
     def _unaided(self) -> Chooser:
@@ -106,14 +112,10 @@ class Agent:
         return self._by_preconditions
 
     def _observe(self, episode: _Episode, facts: Iterable[Fact], legal: Iterable[Fact]) -> None:
-        seen, before, now = self._observations, episode.legal, set(map(self._legal_fact, hashable(legal, "action")))
-        gained, lost = map(seen.ordered, seen.observe(facts))
-        if now != before:
-            gained += sorted(now - before, key=seen.rank)
-            lost += sorted(before - now, key=seen.rank)
-            episode.legal = now
-        if gained or lost:
-            episode.state.update(gained, lost)
+        seen, before, now = self._observations, episode.legal, set(map(self._legal_fact, as_set(legal, "action")))
+        gained, lost = seen.observe(facts)
+        episode.legal = now
+        self._mirror.change(seen.ordered(gained | (now - before)), seen.ordered(lost | (before - now)))
 
     def _compile_goal(self, goal: Body) -> Query:
         test = goal_test(self.policy.signature, goal)

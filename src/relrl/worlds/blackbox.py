@@ -2,13 +2,16 @@
 
 from typing import Any
 
+from relrl.errors import InputError
 from relrl.worlds import subgoal
 from relrl.worlds.facts import Goal, read_goal
 from relrl.worlds.guard import Guarded
+from relrl.worlds.instances import Instances
 from relrl.worlds.model import Domain, Model
 from relrl.worlds.names import state_predicates
 from relrl.worlds.pursuit import Pursuit
 from relrl.worlds.simulator import Simulator
+from relrl.worlds.subgoal_rules import parse_subgoal
 from relrl.worlds.world import BlackBox, World
 
 
@@ -38,8 +41,12 @@ def with_goal(world: Model | World, goal: Goal) -> Model | World:
     """The same world, where every episode's goal is a query such as `"on(a, X), not clear(a)"`.
 
     Its variables are existential. Policies see its ground literals, as `goal_p` and `goal_not_p` facts. In a black box,
-    each step then costs 1.
+    each step then costs 1. A rule such as `"makeOn(A, B) :- on(A, B)"` gives each episode of a model a random instance.
     """
+    if isinstance(goal, str) and ":-" in goal:
+        if not isinstance(world, Model):
+            raise InputError("a goal with parameters needs a model. Name the objects, as in 'on(a, b)'.")
+        return Instances(world, parse_subgoal(goal))
     if isinstance(world, Model):
         known = state_predicates(world.domain.signature, world.domain.axioms)
         return subgoal.with_goal(world, read_goal(goal, known, world.domain.signature.name))

@@ -69,18 +69,16 @@ def read_discount(discount: object) -> float:
     return float(discount)
 
 
-def hashable(items: Iterable[Fact], noun: str = "fact") -> Collection[Any]:
-    """Facts or actions in their order, with any list as a tuple."""
-    if isinstance(items, set | frozenset):
-        return items
-    if isinstance(items, str) or not isinstance(items, Iterable):
+def as_set(items: Iterable[Fact], noun: str = "fact") -> frozenset[Any]:
+    """Facts or actions in the form that they are given in, unless that cannot be hashed."""
+    if isinstance(items, str) or not hasattr(items, "__iter__"):
         found = "one string" if isinstance(items, str) else repr(items)
         raise InputError(f"expected a collection of {noun}s, not {found}. Write ['name(a, b)', 'other(a)'].")
-    listed = list(items)
+    given = items if hasattr(items, "__len__") else list(items)
     try:
-        return dict.fromkeys(listed).keys()
+        return frozenset(given)
     except TypeError:
-        return [read_term(item, noun) for item in listed]
+        return frozenset(read_term(item, noun) for item in given)
 
 
 def not_a_term(item: object, noun: str) -> InputError:

@@ -10,7 +10,7 @@ from relrl.errors import InputError, Location
 from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.terms import Term
 from relrl.worlds.blame import blamed, place_of
-from relrl.worlds.facts import brief, hashable, read_action, read_discount, read_start, read_term
+from relrl.worlds.facts import as_set, brief, read_action, read_discount, read_start, read_term
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.model import Problem, step_limit
 from relrl.worlds.observations import REMEMBERED, Observations
@@ -98,9 +98,9 @@ class Guarded(BlackBox):
         return Start(self._facts, self.goal)
 
     def _list_actions(self) -> dict[Term, Any]:
-        return self._read_actions(tuple(hashable(self.world.legal_actions(), "action")))
+        return self._read_actions(as_set(self.world.legal_actions(), "action"))
 
-    def _in_order(self, given: tuple[Any, ...]) -> dict[Term, Any]:
+    def _in_order(self, given: frozenset[Any]) -> dict[Term, Any]:
         """Sorted, because a world may well list them by looping over a set, whose order differs between processes."""
         read = sorted(zip(map(self._read_action, given), given, strict=True), key=lambda pair: pair[0][0])
         return {action: form for (_, action), form in read}

@@ -1,14 +1,13 @@
 """Whole states, as a caller gives them, turned into changes with the types that they imply."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from relrl.errors import InputError, did_you_mean
 from relrl.logic.signature import OBJECT, Signature
-from relrl.logic.terms import Body, Rule, Term, Var
-from relrl.worlds.facts import Fact, Goal, hashable, read_goal, read_term
+from relrl.logic.terms import Body, Literal, Rule, Term, Var
+from relrl.worlds.facts import Fact, Goal, as_set, read_goal, read_term
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.names import atoms_in, companions, state_predicates, why_unknown
 
@@ -30,11 +29,15 @@ class Observations:
         }
         self._argument_types = {**signature.predicates, **{names[0]: (type_,) for type_, names in self._types.items()}}
         self._implied = lru_cache(REMEMBERED)(self._read)
+        self._fixed_by = lru_cache(REMEMBERED)(self._read_literal)
         self._objects: dict[str, str] = {}
-        self._ranks = _Ranks()
+        """Those declared, and those assumed to be of a default type."""
+        self._declare(signature.constants)
         self._state: frozenset[Any] = frozenset()
         """The facts last given, in the form that they were given in."""
-        self._support: Counter[Term] = Counter()
+        self._fixed: list[Term] = []
+        """What follows from the goal and from the objects, whatever the state."""
+        self._support: dict[Term, int] = {}
         """How many reasons each fact has to be true."""
         self.goal: Body = ()
 
@@ -42,10 +45,16 @@ class Observations:
         """Move to the first state of an episode."""
         signature = self._signature
         self.goal = read_goal(goal, self._known, signature.name)
-        self._objects = {**signature.constants, **(objects or {})}
-        self._ranks = _Ranks({name: (-index, "") for index, name in enumerate(self._objects)})
-        self._state, self._support = frozenset(), Counter(self._fixed_facts())
-        self.observe(facts)
+        declared = {**signature.constants, **(objects or {})}
+        if list(declared.items()) != self._declared:
+            self._declare(declared)
+        self._objects = declared
+        gained, lost = self._move(facts)
+        before, self._fixed = self._fixed, [fact for literal in self.goal for fact in self._fixed_by(literal)]
+        self._fixed += self._declared_facts
+        self._count(gained + self._fixed, lost + before)
+        if signature.defaults:
+            self._assume_defaults()
 
     @property
     def facts(self) -> Iterable[Term]:
@@ -54,30 +63,14 @@ class Observations:
 
     def observe(self, facts: Iterable[Fact]) -> tuple[set[Term], set[Term]]:
         """Move to a state, and return the facts gained and those lost. Bad facts change nothing."""
-        state, implied, support = frozenset(hashable(facts)), self._implied, self._support
-        gained = [each for fact in state - self._state for each in implied(fact)]
-        lost = [each for fact in self._state - state for each in implied(fact)]
-        self._state = state
-        new = {fact for fact in gained if fact not in support}
-        support.update(gained)
-        gone = set()
-        for fact in lost:
-            support[fact] -= 1
-            if not support[fact]:
-                gone.add(fact)
-                support.pop(fact)
+        new, gone = self._count(*self._move(facts))
         if self._signature.defaults and any(fact[0] == self._types[OBJECT][0] for fact in new):
             new.update(self._assume_defaults())
         return new, gone
 
     def ordered(self, facts: Iterable[Term]) -> list[Term]:
         """Ties between matches follow the order of the facts, so it must not be that of a set."""
-        predicates, rank = self._signature.names, self._ranks.__getitem__
-        return sorted(facts, key=lambda fact: (predicates[fact[0]], *map(rank, fact[1:])))
-
-    def rank(self, term: Term) -> tuple[Any, ...]:
-        """A key that gives that order to the terms of one name, which need not be a predicate."""
-        return term[0], *map(self._ranks.__getitem__, term[1:])
+        return sorted(facts, key=self._rank)
 
     def untyped(self) -> list[Any]:
         """The objects whose type nobody stated, and which may well have a narrower one than their facts imply."""
@@ -94,7 +87,41 @@ class Observations:
         in_use = {fact[0] for fact in self._support}
         return [type_ for type_ in self._signature.types if self._types[type_][0] not in in_use]
 
-    def _assume_defaults(self) -> list[Term]:
+    def _declare(self, objects: Mapping[str, str]) -> None:
+        for name, type_ in objects.items():
+            if type_ not in self._types:
+                raise InputError(_why_no_type(self._signature, name, type_))
+        self._declared = list(objects.items())
+        self._declared_facts = [Term(each, name) for name, type_ in objects.items() for each in self._types[type_]]
+        names, ranks = self._signature.names, _Ranks({name: (-index, "") for index, name in enumerate(objects)})
+        self._rank = lru_cache(REMEMBERED)(
+            lambda fact: (names.get(fact[0], len(names)), fact[0], *map(ranks.__getitem__, fact[1:]))
+        )
+
+    def _move(self, facts: Iterable[Fact]) -> tuple[list[Term], list[Term]]:
+        """Take a new state, and return the reasons that come and those that go."""
+        before, state, implied = self._state, as_set(facts), self._implied
+        added = () if state is before else state - before
+        gained = [each for fact in added for each in implied(fact)]
+        self._state = state
+        if len(state) == len(before) + len(added):
+            return gained, []
+        return gained, [each for fact in before - state for each in implied(fact)]
+
+    def _count(self, gained: list[Term], lost: list[Term]) -> tuple[set[Term], set[Term]]:
+        support, new, gone = self._support, set(), set()
+        for fact in gained:
+            reasons = support[fact] = support.get(fact, 0) + 1
+            if reasons == 1:
+                new.add(fact)
+        for fact in lost:
+            reasons = support[fact] = support[fact] - 1
+            if not reasons:
+                gone.add(fact)
+                del support[fact]
+        return new, gone
+
+    def _assume_defaults(self) -> set[Term]:
         """Declare the untyped objects to be what such objects were in training, and return their type facts."""
         defaults, facts = self._signature.defaults, []
         for name in self.untyped():
@@ -102,19 +129,13 @@ class Observations:
             if default := defaults.get(max(known, key=lambda type_: len(self._types[type_]))):
                 self._objects[name] = default
                 facts += [Term(predicate, name) for predicate in self._types[default]]
-        new = [fact for fact in facts if fact not in self._support]
-        self._support.update(facts)
-        return new
+        self._fixed += facts
+        return self._count(facts, [])[0]
 
-    def _fixed_facts(self) -> list[Term]:
-        facts = [*goal_facts(self._signature, self.goal)]
-        for atom in atoms_in(self.goal):
-            facts += self._type_facts(atom)
-        for name, type_ in self._objects.items():
-            if type_ not in self._types:
-                raise InputError(_why_no_type(self._signature, name, type_))
-            facts += [Term(predicate, name) for predicate in self._types[type_]]
-        return facts
+    def _read_literal(self, literal: Literal) -> list[Term]:
+        """What a policy sees of one literal of the goal."""
+        types = (fact for atom in atoms_in((literal,)) for fact in self._type_facts(atom))
+        return [*goal_facts(self._signature, (literal,)), *types]
 
     def _read(self, given: object) -> tuple[Term, ...]:
         """A fact, and the types that it implies."""

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from relrl.errors import InputError, Location, did_you_mean
-from relrl.logic.engine import Database, Program, Query
+from relrl.logic.engine import Program, Query
 from relrl.logic.signature import OBJECT
 from relrl.logic.terms import Body, Rule, Term
 from relrl.worlds.goals import companion_rules, goal_facts, goal_test
+from relrl.worlds.mirror import Mirror
 from relrl.worlds.names import names_in
+from relrl.worlds.observations import REMEMBERED
 from relrl.worlds.world import BlackBox, Start, Step
 
 _WHERE = Location("<goal>")
@@ -27,6 +29,7 @@ class Pursuit(BlackBox):
         self._world, self._goal = world, goal
         self._program = Program(companion_rules(world.signature))
         self._query = lru_cache(None)(self._compile)
+        self._mirror, self._facts, self._wanted = Mirror(self._program), frozenset[Term](), frozenset[Term]()
         self.reset(0)
         self._seed: int | None = 0
 
@@ -45,32 +48,37 @@ class Pursuit(BlackBox):
         return self._solved
 
     def reset(self, seed: int | None = None) -> Start:
-        self._facts, goal = self._world.reset(self._seed if seed is None else seed)
+        facts, goal = self._world.reset(self._seed if seed is None else seed)
         self._seed = None
         if self._goal is not None:
-            self._require_objects(goal := self._goal)
-        self._test = self._query(goal_test(self.signature, goal))
-        keys = self._program.symbols.encode([*self._facts, *goal_facts(self.signature, goal)])
-        self._state = Database(self._program, keys)
-        self._solved = self._state.holds(self._test)
-        return Start(self._facts, goal)
+            self._require_objects(goal := self._goal, facts)
+        if len(self._mirror.addresses) > REMEMBERED:
+            self._mirror.load(self._facts | self._wanted)
+        self._test, wanted = self._query(goal_test(self.signature, goal)), frozenset(goal_facts(self.signature, goal))
+        self._mirror.change(wanted - self._wanted, self._wanted - wanted)
+        self._wanted = wanted
+        self._enter(facts)
+        return Start(facts, goal)
 
     def legal_actions(self) -> Sequence[Term]:
         return self._world.legal_actions()
 
     def step(self, action: Term) -> Step:
-        before, (self._facts, reward, terminated, truncated) = self._facts, self._world.step(action)
-        if self._facts is not before:
-            self._state.update(self._facts - before, before - self._facts)
-            self._solved = self._state.holds(self._test)
+        facts, reward, terminated, truncated = self._world.step(action)
+        if facts is not self._facts:
+            self._enter(facts)
         terminated |= self._solved
-        return Step(self._facts, reward if self._goal is None else -1.0, terminated, truncated and not terminated)
+        return Step(facts, reward if self._goal is None else -1.0, terminated, truncated and not terminated)
+
+    def _enter(self, facts: frozenset[Term]) -> None:
+        self._mirror.change(facts - self._facts, self._facts - facts)
+        self._facts, self._solved = facts, self._mirror.state.holds(self._test)
 
     def _compile(self, test: Body) -> Query:
         return self._program.compile([Rule(Term("goal"), test, _WHERE)])
 
-    def _require_objects(self, goal: Body) -> None:
+    def _require_objects(self, goal: Body, facts: frozenset[Term]) -> None:
         for name in names_in(goal):
-            if (self.signature.type_predicate(OBJECT), name) not in self._facts:
-                known = {part for fact in self._facts for part in fact.args if isinstance(part, str)}
+            if (self.signature.type_predicate(OBJECT), name) not in facts:
+                known = {part for fact in facts for part in fact.args if isinstance(part, str)}
                 raise InputError(f"'{name}' is not an object of the episode.{did_you_mean(name, known)}", _WHERE)

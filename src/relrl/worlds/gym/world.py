@@ -55,6 +55,7 @@ class _Environment:
         self.max_steps = _time_limit(env)
         self._facts, self._actions, self._solved, self._goal, self._masked = facts, actions, solved, goal, masked
         self._valid: set[int] = set()
+        self._offered: Actions = {}
         self.solved: bool | None = None
         # Faults in what these return are theirs, not those of the methods below.
         self.culprits = {"reset": facts, "step": facts, "legal_actions": actions}
@@ -69,9 +70,10 @@ class _Environment:
         if not isinstance(offered, Mapping):
             cause = "the actions must map terms to the environment's actions, as in {'pickup': 4}."
             raise InputError(cause, place_of(self._actions))
-        for term, action in offered.items():
-            if type(action) is not int or action not in self._valid:
-                self._check(term, action)
+        if offered is not self._offered or callable(self._actions):
+            for term, action in offered.items():
+                if type(action) is not int or action not in self._valid:
+                    self._check(term, action)
         self._offered = offered
         if self._masked and (mask := self._info.get("action_mask")) is not None:
             return [term for term, action in offered.items() if self._allows(mask, action)]
