@@ -88,7 +88,8 @@ class _Steps:
         before = self._before.T * (self._times * followed[self._edge])
         values = np.linalg.lstsq(before @ self._change, before @ self._reward, rcond=_NOTHING)[0]
         differences = self._times * (self._reward - self._change @ values)
-        return (np.bincount(self._edge, differences, len(self.tries)) / self.tries.clip(1)).round(6)
+        means: Reals = np.bincount(self._edge, differences, len(self.tries)) / self.tries.clip(1)
+        return means.round(6)
 
 
 def _counts(description: Description, features: int) -> RealMatrix:
