@@ -86,7 +86,7 @@ def test_a_mode_is_spent_after_its_limit():
     table, spent = Table(refiner), []
     for _ in range(2):
         table = table.after(0)
-        spent.append(np.isinf(table.lengths).tolist())
+        spent.append(np.isinf(table.ranks).tolist())
     assert spent == [[False, False], [True, False]]
 
 
@@ -137,7 +137,7 @@ def test_every_cell_says_whether_the_whole_query_holds(seed):
         expected = [[any(solutions(query, examples[row], {})) for query in queries] for row in table.examples]
         assert table.cells.tolist() == expected
         column = chance.choice(np.flatnonzero(2 * table.cells[rows].sum(axis=0) >= len(rows)).tolist())
-        rows, parent, table = rows[table.passes(rows, column)], table, table.after(column)
+        rows, parent, table = rows[table.cells[rows, column] > 0], table, table.after(column)
         if table is not parent:
             table.rows_for(rows[::3])
             rows = table.rows_for(rows)

@@ -1,130 +1,103 @@
-"""What a leaf predicts, and how good a test is: information gain for classes, and variance for numbers."""
+"""What a leaf predicts, and how good a test is: information gain for classes, and variance for numbers.
+
+Both work from totals over the examples that pass each test. In classification a level of totals has a row for each
+class. In regression it has two: the count, and the sum of `(value - origin) / scale`.
+"""
 
 import math
-from collections.abc import Sequence
-from typing import ClassVar, Protocol
+from typing import NamedTuple
 
-import numpy as np
-
-from relrl.induction.settings import Settings
-from relrl.induction.significance import f_test
-from relrl.induction.table import Table
-from relrl.induction.tree import Leaf
-from relrl.kernels import ByteMatrix, Indices, RealMatrix, Reals, Words, inline, kernel
-from relrl.logic.terms import Value
+from relrl.kernels import ByteMatrix, Indices, RealMatrix, Reals, inline, inner
 
 ROUNDING = 1e-9
 """Scores that differ by a smaller share than this are equal."""
 
-
-class Criterion(Protocol):
-    classifies: ClassVar[bool]
-
-    @property
-    def targets(self) -> Indices | Reals:
-        """The value of each example, or the number of its class."""
-
-    def leaf(self, examples: Indices) -> Leaf: ...
-
-    def is_settled(self, examples: Indices) -> bool:
-        """Whether the examples agree well enough to need no test."""
-
-    def scores(self, table: Table, rows: Indices) -> tuple[Reals, Reals]:
-        """For each test, how many of the rows pass it, and its score. A test that tells nothing scores 0."""
-
-    def is_significant(self, score: float, count: int) -> bool: ...
-
-    def loss(self, leaf: Leaf, examples: Indices) -> float:
-        """How wrong a leaf is about some examples."""
+MEAN, SPREAD = range(2)
+"""A node's summary in regression. In classification it is the count of each class."""
 
 
-class Entropy:
-    """Information gain, or with `ratio` that gain divided by the information in the split itself (Quinlan 1993)."""
+class Data(NamedTuple):
+    """A table's cells, with the example of each row, and the target of each example: a number, or that of a class."""
 
-    classifies: ClassVar[bool] = True
-
-    def __init__(self, targets: Indices, classes: Sequence[Value], settings: Settings) -> None:
-        self.targets, self._classes = targets, classes
-        self._ratio, self._accuracy = settings.heuristic == "gainratio", settings.accuracy
-
-    def leaf(self, examples: Indices) -> Leaf:
-        counts = self._counts(examples)
-        return Leaf(self._classes[counts.index(max(counts))], tuple(counts))
-
-    def is_settled(self, examples: Indices) -> bool:
-        return max(self._counts(examples)) / len(examples) >= self._accuracy
-
-    def scores(self, table: Table, rows: Indices) -> tuple[Reals, Reals]:
-        labels = self.targets[table.examples[rows]]
-        yes = _sums(table, rows, labels, np.ones(len(rows)), len(self._classes))
-        passing, scores = np.empty((2, yes.shape[1]))
-        _gains(yes, np.bincount(labels, minlength=len(self._classes)), self._ratio, passing, scores)
-        return passing, scores
-
-    def is_significant(self, score: float, count: int) -> bool:
-        return True
-
-    def loss(self, leaf: Leaf, examples: Indices) -> float:
-        return int(np.count_nonzero(self.targets[examples] != self._classes.index(leaf.value)))
-
-    def _counts(self, examples: Indices) -> list[int]:
-        counts: list[int] = np.bincount(self.targets[examples], minlength=len(self._classes)).tolist()
-        return counts
+    cells: ByteMatrix
+    examples: Indices
+    targets: Reals
+    classes: int
+    """0 in regression."""
 
 
-class Variance:
-    """The share of the variance that a test removes. It must pass an F-test at the level `ftest`."""
+class Totals(NamedTuple):
+    """Levels of totals, with the origin and the scale of each."""
 
-    classifies: ClassVar[bool] = False
-
-    def __init__(self, targets: Reals, settings: Settings) -> None:
-        self.targets, self._ftest = targets, settings.ftest
-
-    def leaf(self, examples: Indices) -> Leaf:
-        targets = self.targets[examples]
-        # Summed as differences, the mean of equal numbers is exactly that number.
-        return Leaf(float(targets[0] + np.mean(targets - targets[0])), (len(examples),))
-
-    def is_settled(self, examples: Indices) -> bool:
-        return not np.ptp(self.targets[examples])
-
-    def scores(self, table: Table, rows: Indices) -> tuple[Reals, Reals]:
-        targets = self.targets[table.examples[rows]]
-        deviations = (targets - targets.mean()) / np.ptp(targets)
-        deviations -= deviations.mean()
-        group = np.zeros(len(rows), np.int32)
-        [passing], [total] = (_sums(table, rows, group, weights, 1) for weights in (np.ones(len(rows)), deviations))
-        share = total**2 * len(rows) / np.maximum(passing * (len(rows) - passing), 1) / np.sum(deviations**2)
-        share[share < ROUNDING**2] = 0
-        return passing, share
-
-    def is_significant(self, score: float, count: int) -> bool:
-        return self._ftest == 1 or f_test(score, count - 2) <= self._ftest
-
-    def loss(self, leaf: Leaf, examples: Indices) -> float:
-        return math.fsum((self.targets[examples] - np.array(leaf.value)) ** 2)
+    rows: RealMatrix
+    origins: Reals
+    scales: Reals
 
 
-def numbered(labels: Sequence[Value], classes: Sequence[Value]) -> Indices:
-    """The number of each label's class."""
-    numbers = {label: number for number, label in enumerate(classes)}
-    return np.array([numbers[label] for label in labels], np.int32)
+@inner
+def summarise(data: Data, rows: Indices, summary: Reals) -> float:
+    """Write the summary of some rows. Returns the share of the commonest class; for numbers, 1 if all are equal."""
+    for field in range(len(summary)):
+        summary[field] = 0
+    first = least = greatest = data.targets[data.examples[rows[0]]]
+    most = 0.0
+    for row in rows:
+        target = data.targets[data.examples[row]]
+        if data.classes:
+            summary[int(target)] += 1
+            most = max(most, summary[int(target)])
+        else:
+            # Summed as differences, the mean of equal numbers is exactly that number.
+            summary[MEAN] += (target - first) / len(rows)
+            least, greatest = min(least, target), max(greatest, target)
+    if not data.classes:
+        summary[MEAN], summary[SPREAD] = first + summary[MEAN], greatest - least
+        most = len(rows) * (least == greatest)
+    return most / len(rows)
 
 
-@kernel
-def _gains(yes: RealMatrix, counts: Words, ratio: bool, passing: Reals, scores: Reals) -> None:
-    """From the examples of each class that pass each test, write how many pass it in all, and its score."""
-    for column in range(len(scores)):
+@inline
+def tally(data: Data, rows: Indices, totals: Totals, level: int) -> None:
+    """Fill a level with the totals of some rows."""
+    height = data.classes or 2
+    for group in range(level * height, (level + 1) * height):
+        for column in range(totals.rows.shape[1]):
+            totals.rows[group, column] = 0
+    for row in rows:
+        passes, target = data.cells[row], data.targets[data.examples[row]]
+        counts = totals.rows[level * height + (int(target) if data.classes else 0)]
+        for column in range(len(counts)):
+            counts[column] += passes[column]
+        if not data.classes:
+            sums, value = totals.rows[level * height + 1], (target - totals.origins[level]) / totals.scales[level]
+            for column in range(len(sums)):
+                sums[column] += value * passes[column]
+
+
+@inline
+def subtract_next(data: Data, totals: Totals, level: int) -> None:
+    """Take the next level's totals from a level's."""
+    height = data.classes or 2
+    for group in range(level * height, (level + 1) * height):
+        ours, theirs = totals.rows[group], totals.rows[group + height]
+        for column in range(len(ours)):
+            ours[column] -= theirs[column]
+
+
+@inner
+def gains(totals: Totals, level: int, counts: Reals, ratio: bool, scores: RealMatrix) -> None:
+    """Write how many examples pass each test, and its gain; or that over the split's own information (Quinlan 1993)."""
+    for column in range(scores.shape[1]):
         total = passed = within_classes = 0.0
         for label in range(len(counts)):
-            total += counts[label]
-            passed += yes[label, column]
-            within_classes += _information(yes[label, column], counts[label] - yes[label, column])
+            yes = totals.rows[level * len(counts) + label, column]
+            total, passed = total + counts[label], passed + yes
+            within_classes += _information(yes, counts[label] - yes)
         # Mutual information is symmetric: the gain is also what the class tells of the test.
         split = _information(passed, total - passed)
         gain = split - within_classes
-        passing[column] = passed
-        scores[column] = 0 if gain < ROUNDING * total else gain / max(split if ratio else total, 1)
+        scores[0, column] = passed
+        scores[1, column] = 0 if gain < ROUNDING * total else gain / max(split if ratio else total, 1)
 
 
 @inline
@@ -134,16 +107,16 @@ def _information(yes: float, no: float) -> float:
     return nats / math.log(2)
 
 
-def _sums(table: Table, rows: Indices, groups: Indices, weights: Reals, group_count: int) -> RealMatrix:
-    sums = np.zeros((group_count, table.cells.shape[1]))
-    _tally(table.cells, rows, groups, weights, sums)
-    return sums
-
-
-@kernel
-def _tally(cells: ByteMatrix, rows: Indices, groups: Indices, weights: Reals, sums: RealMatrix) -> None:
-    """Add each row's weight to its group's sums, in the columns that it passes."""
-    for index in range(len(rows)):
-        passes, totals, weight = cells[rows[index]], sums[groups[index]], weights[index]
-        for column in range(len(totals)):
-            totals[column] += weight * passes[column]
+@inline
+def shares(data: Data, rows: Indices, totals: Totals, level: int, scores: RealMatrix) -> None:
+    """Write how many of some rows pass each test, and the share of their variance that it removes."""
+    origin, scale, count, mean, squares = totals.origins[level], totals.scales[level], len(rows), 0.0, 0.0
+    for row in rows:
+        mean += (data.targets[data.examples[row]] - origin) / scale
+    mean /= count
+    for row in rows:
+        squares += ((data.targets[data.examples[row]] - origin) / scale - mean) ** 2
+    for column in range(scores.shape[1]):
+        passed, total = totals.rows[2 * level, column], totals.rows[2 * level + 1, column]
+        share = (total - passed * mean) ** 2 * count / (max(passed * (count - passed), 1) * squares)
+        scores[0, column], scores[1, column] = passed, share if share >= ROUNDING**2 else 0

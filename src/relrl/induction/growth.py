@@ -1,19 +1,23 @@
-"""Growing a tree from the top down: `buildtree` in Blockeel and De Raedt (1998)."""
+"""Growing a whole tree, from table to table."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from relrl.induction.criteria import ROUNDING, Criterion
+from relrl.induction import splitting
+from relrl.induction.criteria import MEAN, Data, Totals
 from relrl.induction.path import variable
 from relrl.induction.pruning import Grown, prune
 from relrl.induction.settings import Settings
 from relrl.induction.significance import c45_errors
 from relrl.induction.table import Table
 from relrl.induction.tree import Leaf, Node, Test
-from relrl.kernels import Flags, Indices
-from relrl.logic.terms import Var, substitute, variables
+from relrl.kernels import Indices, Reals
+from relrl.logic.terms import Value, Var, substitute, variables
+
+_NO_ROWS = np.empty(0, np.int32)
 
 
 class Split(NamedTuple):
@@ -23,75 +27,94 @@ class Split(NamedTuple):
     column: int
 
 
-class _Branch(NamedTuple):
-    """Rows of a table that are yet to get their node."""
+class Targets(NamedTuple):
+    """What is predicted: a number for each example, which in classification is the place of its class."""
+
+    values: Reals
+    classes: Sequence[Value] = ()
+
+    @classmethod
+    def of(cls, values: Sequence[Value], classes: Sequence[Value]) -> "Targets":
+        places = {label: place for place, label in enumerate(classes)}
+        return cls(np.array([places[value] for value in values] if classes else values, np.float64), classes)
+
+    def loss(self, leaf: Leaf, examples: Indices) -> float:
+        """How wrong a leaf is about some examples."""
+        if self.classes:
+            return int(np.count_nonzero(self.values[examples] != self.classes.index(leaf.value)))
+        return math.fsum((self.values[examples] - np.array(leaf.value)) ** 2)
+
+
+class _Part(NamedTuple):
+    """The part of a tree that one table decides."""
 
     table: Table
     rows: Indices
-    depth: int
-    passed: int | None = None
-    """The column of the test that they have just passed. The table does not yet reflect it."""
+    fields: list[list[int]]
+    summaries: list[list[float]]
 
 
 class Grower:
-    """Grows trees from one root. With `keep`, what it finds out for one tree is kept for the next."""
+    """Grows trees from one root. With `keep`, the tables of one tree are kept for the next."""
 
     def __init__(self, root: Table, settings: Settings, *, keep: bool = False) -> None:
-        self.root, self._settings, self._keep = root, settings, keep
+        self._root, self._settings, self._keep = root, settings, keep
+        depth, ratio = -1 if settings.max_depth is None else settings.max_depth, settings.heuristic == "gainratio"
+        self._stopping = splitting.Stopping(
+            ratio, float(settings.accuracy), settings.minimal_cases, float(settings.ftest), depth
+        )
         self.inseparable: list[Indices] = []
         """The examples of each of the latest tree's leaves that differ in value, and that no test tells apart."""
-        self._known: dict[tuple[Table, int], Grown[Split]] = {}
 
-    def grow(self, examples: Indices, criterion: Criterion, held_back: Flags | None = None) -> list[Split | Leaf]:
-        """A tree's nodes: each test, then its yes-branch, then its no-branch. `held_back` marks a validation set."""
+    def grow(self, examples: Indices, targets: Targets, held_back: Indices = _NO_ROWS) -> list[Split | Leaf]:
+        """A tree's nodes: each test, then its yes-branch, then its no-branch. `held_back` is a validation set."""
         self.inseparable = []
-        return prune(list(self._nodes(examples, criterion, held_back)))
+        return prune(list(self._nodes(examples, targets, held_back)))
 
-    def _nodes(self, examples: Indices, criterion: Criterion, held_back: Flags | None) -> Iterator[Grown[Split]]:
-        pending = [_Branch(self.root, self.root.rows_for(examples), 0)]
-        known, self._known = self._known, {}
+    def _nodes(self, examples: Indices, targets: Targets, held_back: Indices) -> Iterator[Grown[Split]]:
+        root, classes, pruning = self._root, targets.classes, self._settings.pruning
+        pending = [(self._part(root, examples, targets, 0), 0, -1, root.rows_for(held_back))]
         while pending:
-            above, rows, depth, passed = pending.pop()
-            examples, table = above.examples[rows], above
-            held = None if held_back is None else held_back[examples]
-            own = examples if held is None else examples[~held]
-            node = None
-            if depth != self._settings.max_depth and not criterion.is_settled(own):
-                if passed is not None and (table := above.after(passed)) is not above:
-                    rows = table.rows_for(rows)
-                    if not self._keep:
-                        del above.children[passed]
-                key = table, hash((rows.tobytes(), criterion.targets[own].tobytes())) if self._keep else 0
-                if not (node := known.get(key)):
-                    column = self._best_test(criterion, table, rows if held is None else rows[~held])
-                    node = self._node(None if column is None else Split(table, column), criterion, examples, held)
-                if self._keep:
-                    self._known[key] = node
-            yield (node := node or self._node(None, criterion, examples, held))
-            if node.test:
-                passes = table.passes(rows, column := node.test.column)
-                pending += _Branch(table, rows[~passes], depth + 1), _Branch(table, rows[passes], depth + 1, column)
+            part, node, passed, held = pending.pop()
+            start, end, depth, column, yes = part.fields[node]
+            if column == splitting.ELSEWHERE:
+                table = part.table.after(passed, keep=self._keep)
+                pending.append((self._part(table, part.rows[start:end], targets, depth), 0, -1, table.rows_for(held)))
+                continue
+            if column == splitting.INSEPARABLE:
+                self.inseparable.append(part.table.examples[part.rows[start:end]])
+            summary, cost = part.summaries[node], None
+            if classes:
+                counts = tuple(map(int, summary[: len(classes)]))
+                leaf = Leaf(classes[counts.index(most := max(counts))], counts)
+                if pruning == "c45":
+                    cost = c45_errors(end - start, end - start - most, self._settings.confidence_level)
+            else:
+                leaf = Leaf(summary[MEAN], (end - start,))
+            if pruning == "vsb":
+                cost = targets.loss(leaf, part.table.examples[held])
+            yield Grown(Split(part.table, column) if column >= 0 else None, leaf, cost)
+            if column >= 0:
+                sides = [held[part.table.cells[held, column] == side] for side in (0, 1)] if len(held) else (held, held)
+                pending += (part, yes + 1, -1, sides[0]), (part, yes, column, sides[1])
 
-    def _best_test(self, criterion: Criterion, table: Table, rows: Indices) -> int | None:
-        """The column of the best test, if any is good enough. Ties go to the shortest, and then to the first."""
-        passing, scores = criterion.scores(table, rows)
-        smaller_side = np.where(table.lengths < np.inf, np.minimum(passing, len(rows) - passing), 0)
-        if not smaller_side.any():
-            self.inseparable.append(table.examples[rows])
-        scores[smaller_side < self._settings.minimal_cases] = 0
-        best = scores.max(initial=0)
-        if not best or not criterion.is_significant(best, len(rows)):
-            return None
-        lengths = np.where(scores >= best * (1 - ROUNDING), table.lengths, np.inf)
-        return table.refinements.first(np.flatnonzero(lengths == lengths.min()).tolist())
-
-    def _node(self, test: Split | None, criterion: Criterion, examples: Indices, held: Flags | None) -> Grown[Split]:
-        leaf, cost = criterion.leaf(examples if held is None else examples[~held]), None
-        if held is not None:
-            cost = criterion.loss(leaf, examples[held])
-        elif self._settings.pruning == "c45" and criterion.classifies:
-            cost = c45_errors(leaf.examples, leaf.examples - max(leaf.counts), self._settings.confidence_level)
-        return Grown(test, leaf, cost)
+    def _part(self, table: Table, above: Indices, targets: Targets, depth: int) -> _Part:
+        rows, width, classes = table.rows_for(above), len(table.ranks), len(targets.classes)
+        levels = len(rows).bit_length() + 1
+        totals = Totals(np.empty((levels * (classes or 2), width)), np.empty(levels), np.empty(levels))
+        fields, summaries = (
+            np.empty((2 * len(rows), splitting.FIELDS), np.int32),
+            np.empty((2 * len(rows), max(classes, 2))),
+        )
+        nodes = splitting.Nodes(
+            fields, summaries, rows, np.empty_like(rows), np.empty((2, width)), np.empty(levels, np.int32)
+        )
+        data, columns = (
+            Data(table.cells, table.examples, targets.values, classes),
+            splitting.Columns(table.ranks, table.binds),
+        )
+        count = splitting.build_tree(data, columns, self._stopping, totals, nodes, depth)
+        return _Part(table, rows, fields[:count].tolist(), summaries[:count].tolist())
 
 
 def written(nodes: Iterable[Split | Leaf], root: Mapping[Var, Var]) -> tuple[Node, ...]:

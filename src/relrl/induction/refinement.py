@@ -3,7 +3,7 @@
 import functools
 import itertools
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ class Form(NamedTuple):
     template: Template
     constants: tuple[Value, ...]
     check: Check
+    ranks: tuple[int, ...]
+    """For each of its columns: the shorter test is lower, and then the constant that the language gives first."""
 
 
 class Family(NamedTuple):
@@ -31,6 +33,10 @@ class Family(NamedTuple):
     stop: int
     form: Form
     inputs: tuple[int, ...]
+
+    @property
+    def ranks(self) -> list[int]:
+        return [self.start + rank for rank in self.form.ranks]
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class Refinements:
 
     def test(self, column: int) -> tuple[Body, Mode, dict[Var, str]]:
         """A column's test, its mode, and the types of its new variables."""
-        family = self.family(column)
+        family = self._family(column)
         template, known = family.form.template, self.path.variables
         names: dict[Var, Argument] = {name: known[n] for name, n in zip(template.inputs, family.inputs, strict=True)}
         names.update(zip(template.constants, family.form.constants[column - family.start :], strict=False))
@@ -55,21 +61,12 @@ class Refinements:
         types = {new[name]: type_ for name, type_ in template.outputs.items()}
         return substitute(template.body, {**names, **new}), template.mode, types
 
-    def first(self, columns: Sequence[int]) -> int:
-        """Which of some rising columns the language gives first. In a family, columns follow the order of the data."""
-        start, stop, form, _ = self.family(columns[0])
-        if len(columns) == 1 or columns[1] >= stop:
-            return columns[0]
-        tied = {form.constants[column - start]: column for column in columns if column < stop}
-        [constants] = form.template.constants.values()
-        return next(tied[constant] for constant in constants if constant in tied)
-
     @property
     def spent(self) -> set[Mode]:
         """The modes that the query has used as often as it may."""
         return {mode for mode in self.modes if self.modes.count(mode) == mode.limit}
 
-    def family(self, column: int) -> Family:
+    def _family(self, column: int) -> Family:
         return self.families[bisect_right(self.families, column, key=lambda family: family.start) - 1]
 
 
@@ -80,15 +77,16 @@ class Refiner:
         expander = Expander(language, functools.cache(functools.partial(constants_of, store, language)))
         self._templates = expander.templates(max_lookahead, exhaustive_lookahead)
         self._taken = {type_ for template in self._templates for type_ in template.inputs.values()}
+        self._key_count = len(language.keys)
         self._form = functools.cache(self._compile)
         self.root = self._root(language)
         """The refinements of the root query."""
 
-    def binds(self, above: Refinements, column: int) -> bool:
+    def binds(self, family: Family) -> bool:
         """Whether passing a test can change which tests may follow, or their answers."""
-        _, _, (template, _, _), inputs = above.family(column)
+        template = family.form.template
         exports = not self._taken.isdisjoint(template.outputs.values())
-        return exports or bool(template.mode.limit) or max(inputs, default=-1) >= above.path.key_count
+        return exports or bool(template.mode.limit) or max(family.inputs, default=-1) >= self._key_count
 
     def refine(self, above: Refinements, column: int) -> Refinements:
         """The refinements of a query with one of its tests added."""
@@ -108,17 +106,27 @@ class Refiner:
 
     def _families(self, typed: Mapping[str, tuple[int, ...]], newest: int, column: int) -> Iterator[Family]:
         """Those that use a variable from the number `newest` on, which are all of them if it is -1."""
+        choices: dict[object, list[tuple[int, ...]]] = {}
         for template in self._templates:
-            for inputs in itertools.product(*[typed.get(type_, ()) for type_ in template.inputs.values()]):
-                if max(inputs, default=-1) >= newest and all(inputs[i] != inputs[j] for i, j in template.distinct):
-                    form = self._form(template)
-                    start, column = column, column + (len(form.constants) or 1)
-                    yield Family(start, column, form, inputs)
+            types, distinct = shape = tuple(template.inputs.values()), template.distinct
+            if shape not in choices:
+                choices[shape] = [
+                    inputs
+                    for inputs in itertools.product(*[typed.get(type_, ()) for type_ in types])
+                    if max(inputs, default=-1) >= newest and all(inputs[i] != inputs[j] for i, j in distinct)
+                ]
+            for inputs in choices[shape]:
+                form = self._form(template)
+                start, column = column, column + (len(form.constants) or 1)
+                yield Family(start, column, form, inputs)
 
     def _compile(self, template: Template) -> Form:
         rule = Rule(Term("test", *template.inputs, *template.constants), template.body, template.mode.where)
-        constants, place = self.store.add_constants(itertools.chain(*template.constants.values()))
-        return Form(template, constants, compile_check(self.store.program, rule, place))
+        given = list(itertools.chain(*template.constants.values()))
+        constants, place = self.store.add_constants(given)
+        order = {constant: number for number, constant in enumerate(dict.fromkeys(given))}
+        ranks = tuple((len(template.body) << 32) + number for number in [*map(order.__getitem__, constants)] or [0])
+        return Form(template, constants, compile_check(self.store.program, rule, place), ranks)
 
 
 def _with_types(typed: Mapping[str, tuple[int, ...]], path: Path, new: Mapping[Var, str]) -> dict[str, tuple[int, ...]]:

@@ -5,11 +5,16 @@ import math
 
 import numpy as np
 
+from relrl.kernels import kernel
+
 # C4.5's table from a confidence level to a normal deviate. Its rough interpolation is part of the method's results.
 _LEVELS = (0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1.00)
 _DEVIATES = (4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0.00)
 
+_NEGLIGIBLE = 1e-30
 
+
+@kernel
 def f_test(share: float, degrees: int) -> float:
     """The chance that a random split removes at least this share of the variance: the tail of F(1, degrees).
 
@@ -19,8 +24,12 @@ def f_test(share: float, degrees: int) -> float:
         return 1.0
     share = min(share, 1.0)
     sine, cosine = math.sqrt(share), math.sqrt(1 - share)
-    steps = np.arange(2 + degrees % 2, degrees - 1, 2)
-    series = 1 + float(np.cumprod((1 - share) * (steps - 1) / steps).sum())
+    series = term = 1.0
+    for step in range(2 + degrees % 2, degrees - 1, 2):
+        term *= (1 - share) * (step - 1) / step
+        series += term
+        if term < _NEGLIGIBLE:
+            break
     if degrees % 2 == 0:
         return 1 - sine * series
     return 1 - (math.asin(sine) + (sine * cosine * series if degrees > 1 else 0)) * 2 / math.pi

@@ -30,12 +30,14 @@ class Table:
         self._refiner, self._parent = refiner, parent
         self.refinements = refinements = refinements or refiner.root
         added = refinements.families[len(parent.refinements.families) if parent else 0 :]
-        sizes = [len(family.form.template.body) for family in added], [family.stop - family.start for family in added]
-        self.lengths: Reals = np.append(parent.lengths if parent else (), np.repeat(*sizes) if added else ())
-        """The number of literals in each test; infinite if its mode is spent."""
+        self.ranks: Reals = np.append(parent.ranks if parent else (), [rank for f in added for rank in f.ranks])
+        """Of tests that tie, the one with the lowest wins. It is infinite if a test's mode is spent."""
         for family in refinements.families if (spent := refinements.spent) else ():
             if family.form.template.mode in spent:
-                self.lengths[family.start : family.stop] = np.inf
+                self.ranks[family.start : family.stop] = np.inf
+        binds = [refiner.binds(family) for family in added for _ in range(family.start, family.stop)]
+        self.binds: Flags = np.append(parent.binds if parent else (), binds).astype(np.bool_)
+        """Whether each test's yes-branch has a table of its own."""
         new: dict[int, list[Test]] = {}
         for column, _, form, inputs in added:
             others, arguments = _arguments(inputs, refinements.path.key_count)
@@ -45,7 +47,7 @@ class Table:
         """The tests, by the set of their inputs that are not keys."""
         self._plan, self._doubt = self._due(list(new))
         self._examples = Growing(np.empty(0, np.int32))
-        self._cells = Growing(np.empty((0, len(self.lengths)), np.uint8))
+        self._cells = Growing(np.empty((0, len(self.ranks)), np.uint8))
         self._rows = Growing(np.empty(0, np.int32))
         """The row for each of the parent's rows, or at the root for each example."""
         self.children: dict[int, Table] = {}
@@ -59,19 +61,19 @@ class Table:
     def cells(self) -> ByteMatrix:
         return self._cells.rows
 
-    def passes(self, rows: Indices, column: int) -> Flags:
-        return np.asarray(self._cells.rows[rows, column], np.bool_)
-
-    def after(self, column: int) -> "Table":
-        """The table of a test's yes-branch."""
-        if not self._refiner.binds(self.refinements, column):
+    def after(self, column: int, *, keep: bool = False) -> "Table":
+        """The table of a test's yes-branch. With `keep`, it is the same one the next time."""
+        if not self.binds[column]:
             return self
-        if column not in self.children:
-            self.children[column] = Table(self._refiner, self._refiner.refine(self.refinements, column), self)
-        return self.children[column]
+        child = self.children.get(column) or Table(self._refiner, self._refiner.refine(self.refinements, column), self)
+        if keep:
+            self.children[column] = child
+        return child
 
     def rows_for(self, above: Indices) -> Indices:
         """The rows for some of the parent's, or at the root for some examples. The query must hold in them."""
+        if not len(above):
+            return above
         count = len(self._parent.examples) if self._parent else len(self._refiner.store)
         if count > len(self._rows):
             self._rows.extend(_ABSENT, count - len(self._rows))
@@ -83,8 +85,8 @@ class Table:
 
     def _add(self, above: Indices) -> None:
         first, parent = len(self._examples), self._parent
-        if (count := first + len(above)) * len(self.lengths) > limits.TEST_CELLS:
-            cause = f"a node has {len(self.lengths):,} tests for {count:,} examples, which is too many to keep."
+        if (count := first + len(above)) * len(self.ranks) > limits.TEST_CELLS:
+            cause = f"a node has {len(self.ranks):,} tests for {count:,} examples, which is too many to keep."
             raise InputError(f"{cause} Use fewer constants or less lookahead.")
         examples = self._examples.extend(parent.examples[above] if parent else above)
         cells = self._cells.extend(UNKNOWN, len(above))
@@ -99,7 +101,7 @@ class Table:
         path, parent, store = self.refinements.path, self._parent, self._refiner.store
         changed = path.linked_to_last(len(path.literals) - len(parent.refinements.path.literals)) if parent else 0
         old = [inputs for inputs in parent._packs if inputs & changed] if parent else []
-        doubt = np.ones(len(parent.lengths) if parent else 0, np.uint8)
+        doubt = np.ones(len(parent.ranks) if parent else 0, np.uint8)
         for test in (test for inputs in old for test in self._packs[inputs]):
             doubt[test.column : test.column + (test.check.constant_count or 1)] = UNKNOWN
         return plan_of([(store.context(path, inputs), self._packs[inputs]) for inputs in old + new]), doubt

@@ -6,9 +6,8 @@ import numpy as np
 
 from relrl.errors import InputError
 from relrl.induction import checks
-from relrl.induction.criteria import Criterion, Entropy, Variance, numbered
 from relrl.induction.dataset import Dataset
-from relrl.induction.growth import Grower, written
+from relrl.induction.growth import Grower, Targets, written
 from relrl.induction.refinement import Refiner
 from relrl.induction.settings import Settings
 from relrl.induction.store import Store
@@ -28,11 +27,7 @@ class Tilde:
             raise InputError("pruning 'vsb' and a random_validation_set above 0 go together.", dataset.where)
         self._target, targets = checks.targets_of(dataset)
         self._settings = settings
-        self._criterion: Criterion = (
-            Variance(np.array(targets, np.float64), settings)
-            if self._target.regression
-            else Entropy(numbered(targets, self._target.classes), self._target.classes, settings)
-        )
+        self._targets = Targets.of(targets, () if self._target.regression else self._target.classes)
         sources = (slot.constants for mode in language.all_modes for slot in mode.slots.values())
         generators = [source for source in sources if isinstance(source, Rule)]
         self.store = Store(dataset, [mode.body for mode in language.all_modes] + [rule.body for rule in generators])
@@ -46,11 +41,11 @@ class Tilde:
 
     def induce(self, examples: Indices, seed: int = 0) -> Tree:
         """A tree for some of the examples. The seed chooses the validation set, if there is one."""
-        held_back = np.zeros(len(self.store), np.bool_) if self._settings.pruning == "vsb" else None
-        if held_back is not None:
-            count = int(self._settings.random_validation_set * len(examples))
-            held_back[np.random.default_rng(seed).permutation(examples)[:count]] = True
-        grown = self._grower.grow(examples, self._criterion, held_back)
+        count = int(self._settings.random_validation_set * len(examples))
+        held_back = np.random.default_rng(seed).permutation(examples)[:count] if count else examples[:0]
+        grown = self._grower.grow(
+            examples[~np.isin(examples, held_back)] if count else examples, self._targets, held_back
+        )
         nodes = written(grown, {name: name for name in self._root.variables})
         keys = dict(zip(self._target.keys, self._root.keys, strict=True))
         target = replace(self._target, atom=substitute(self._target.atom, keys))
@@ -69,7 +64,7 @@ class Tilde:
             return [f"No test separates some examples whose values differ, such as {pair}."]
         if tree.tests:
             return []
-        if self._criterion.is_settled(self.store.rows):
+        if not np.ptp(self._targets.values):
             return ["The tree is one leaf, as the examples agree on their value."]
         reasons = "minimal_cases, max_depth, ftest" if self._target.regression else "minimal_cases, max_depth, pruning"
         return [f"The tree is one leaf, as no test is good enough. The settings that decide: {reasons}, lookahead."]

@@ -36,7 +36,7 @@ class Decision(Protocol):
         """Its lines in a policy file."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Policy:
     """How to choose an action. `str(policy)` gives the part that a person wants to read."""
 
@@ -88,6 +88,9 @@ class Policy:
         from relrl.policy.file import format_policy
 
         write_text(path, format_policy(self))
+
+    def __repr__(self) -> str:
+        return f"<Policy for {self.signature.name}: {self.summary}>"
 
     def __str__(self) -> str:
         if not self.rules and not self.decision:

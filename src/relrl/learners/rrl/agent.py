@@ -16,7 +16,7 @@ _STANDARD_ERRORS = 2
 """Under chance, an action is optimal unless it is worse than the best by more than so many."""
 
 
-class Targets:
+class Latest:
     """Examples that keep the latest value that each pair was given."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Agent:
         policy = p or q
         assert policy
         self.policy, self.exploration = policy, Boltzmann(settings, random.Random(seed))
-        self._q_examples, self._p_examples = Targets(), Targets()
+        self._q_examples, self._p_examples = Latest(), Latest()
         self._values: dict[int, list[float]] = {}
         self._learned_from = 0
 

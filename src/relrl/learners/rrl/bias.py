@@ -10,13 +10,13 @@ from relrl.files import read_text
 from relrl.induction.dataset import CLASS, Target
 from relrl.induction.formats.declarations import LANGUAGE, Declarations
 from relrl.induction.language import Language, Mark, Mode, Slot
+from relrl.learners.rrl.learners import MOST_IN_ROOT, QRrl
 from relrl.learners.rrl.modes import Thresholds, default_modes
 from relrl.learners.rrl.vocabulary import Vocabulary
-from relrl.logic.rewriting import generalised
-from relrl.logic.terms import Body, Predicate, Term, Var, uses, variables
+from relrl.logic.terms import Argument, Body, Predicate, Term, Var, uses, variables
 from relrl.policy.tree import as_fact
 from relrl.worlds.goals import goal_facts
-from relrl.worlds.names import names_in, require_predicates
+from relrl.worlds.names import require_predicates
 
 NO_ROOT = Mode((), {}, Location("<default language>"))
 
@@ -34,8 +34,10 @@ class Bias(Protocol):
     groves: list[Grove]
     settings: dict[str, Any]
     """TILDE's settings for lookahead."""
-    root: Mode
-    """What holds in every state, whatever the action."""
+
+    @property
+    def root(self) -> Mode:
+        """What holds in every state, whatever the action."""
 
     @property
     def reads(self) -> Collection[Predicate]:
@@ -44,6 +46,9 @@ class Bias(Protocol):
     def admit(self, goal: Body) -> bool:
         """Take note of an episode's goal, and return whether that changed the language."""
 
+    def widen(self) -> bool:
+        """Allow more tests if that is possible, and return whether it was."""
+
     def language(self, thresholds: Thresholds) -> Language:
         """The modes, without a root."""
 
@@ -51,40 +56,59 @@ class Bias(Protocol):
 class DefaultBias:
     """A grove for each action. The root binds the goal's objects, if they are few and all goals have one form."""
 
-    def __init__(self, vocabulary: Vocabulary, most_objects: int) -> None:
-        self._vocabulary, self._most_objects = vocabulary, most_objects
+    def __init__(self, vocabulary: Vocabulary, settings: QRrl) -> None:
+        self._vocabulary, self._new_variables, self._most_objects = vocabulary, settings.new_variables, settings.root
         self.groves = [
             Grove((name,), {Var(f"Argument{place}"): sort for place, sort in enumerate(sorts)})
             for name, sorts in vocabulary.actions.items()
         ]
         self.settings: dict[str, Any] = {}
-        self.root = NO_ROOT
-        self._goals: set[str] | None = None
+        self._goals: dict[tuple[Term, ...], None] = {}
+        self._names: set[str] = set()
+        self._form: tuple[Term, ...] | None = None
 
     @property
     def reads(self) -> Collection[Predicate]:
         return self._vocabulary.keys
 
-    def admit(self, goal: Body) -> bool:
-        facts = tuple(goal_facts(self._vocabulary.signature, goal))
-        before, root = (self._goals, self.root), self._root_for(facts)
-        if self._goals is None or root.body != self.root.body:
-            self.root = root if self._goals is None else NO_ROOT
-        self._goals = (self._goals or set()) | {fact.name for fact in facts}
-        return (self._goals, self.root) != before
-
-    def language(self, thresholds: Thresholds) -> Language:
-        predicates = self._vocabulary.predicates(self._goals or (), goal_is_bound=bool(self.root.body))
-        return Language(default_modes(self._vocabulary, predicates, thresholds))
-
-    def _root_for(self, facts: tuple[Term, ...]) -> Mode:
-        names = [name for name in dict.fromkeys(names_in(facts)) if name not in self._vocabulary.constants]
-        if not 0 < len(names) <= self._most_objects:
+    @property
+    def root(self) -> Mode:
+        body = self._form or ()
+        if not 0 < len(variables(body)) <= self._most_objects:
             return NO_ROOT
-        body: tuple[Term, ...] = generalised(facts, {name: Var(f"Goal{n}") for n, name in enumerate(names)})
         places = (pair for atom in body for pair in zip(atom.args, self._vocabulary.sorts_of(atom.key), strict=True))
         slots = {name: Slot(Mark.NEW, str(sort)) for name, sort in places if isinstance(name, Var)}
         return Mode(body, slots, NO_ROOT.where)
+
+    def admit(self, goal: Body) -> bool:
+        facts = tuple(goal_facts(self._vocabulary.signature, goal))
+        if facts in self._goals:
+            return False
+        before, self._goals[facts] = (len(self._names), self.root.body), None
+        self._names.update(fact.name for fact in facts)
+        self._form = self._general_form(facts if self._form is None else self._form, facts)
+        return (len(self._names), self.root.body) != before
+
+    def widen(self) -> bool:
+        before, self._most_objects = self.root.body, MOST_IN_ROOT
+        return self.root.body != before
+
+    def language(self, thresholds: Thresholds) -> Language:
+        predicates = self._vocabulary.predicates(self._names, goal_is_bound=bool(self.root.body))
+        return Language(default_modes(self._vocabulary, predicates, thresholds, new_variables=self._new_variables))
+
+    def _general_form(self, form: tuple[Term, ...], facts: tuple[Term, ...]) -> tuple[Term, ...]:
+        """The least general generalisation of two goals (Plotkin 1970), literal by literal. It names only constants."""
+        if [atom.key for atom in form] != [fact.key for fact in facts]:
+            return ()
+        names: dict[tuple[Argument, Argument], Var] = {}
+
+        def general(pair: tuple[Argument, Argument]) -> Argument:
+            is_constant = pair[0] == pair[1] and pair[0] in self._vocabulary.constants
+            return pair[0] if is_constant else names.setdefault(pair, Var(f"Goal{len(names)}"))
+
+        pairs = zip(form, facts, strict=True)
+        return tuple(Term(atom.name, *map(general, zip(atom.args, fact.args, strict=True))) for atom, fact in pairs)
 
 
 class DeclaredBias:
@@ -107,6 +131,9 @@ class DeclaredBias:
         return self._reads
 
     def admit(self, goal: Body) -> bool:
+        return False
+
+    def widen(self) -> bool:
         return False
 
     def language(self, thresholds: Thresholds) -> Language:

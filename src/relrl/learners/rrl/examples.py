@@ -87,6 +87,12 @@ class Examples:
             if not self._add_examples(*self._states[-1]):
                 self._bind(())
 
+    def widen(self) -> bool:
+        """Allow more tests if that is possible, and return whether it was."""
+        if widened := self._bias.widen():
+            self._bind(scope_of(self._bias.root.body))
+        return widened
+
     def stems(self) -> list[Stem]:
         """The start of each grove. It is the same list until the language changes."""
         if len(self._states) >= _GROWTH * self._states_at_thresholds:

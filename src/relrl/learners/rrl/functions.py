@@ -5,8 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from relrl.induction.criteria import Criterion, Entropy, Variance
-from relrl.induction.growth import Grower, Split, written
+from relrl.induction.growth import Grower, Split, Targets, written
 from relrl.induction.settings import Settings
 from relrl.induction.table import Table
 from relrl.induction.tree import Leaf, Node, Test
@@ -80,17 +79,20 @@ class TreeFunction:
         examples = self._examples
         if (stems := examples.stems()) is not self._stems:
             self._stems, self._growers = stems, [Grower(stem.table, self._settings, keep=True) for stem in stems]
-        criterion, groves = self._criterion(targets), examples.groves.rows[pairs]
+        groves = examples.groves.rows[pairs]
+        predicted = Targets(targets, (NONOPTIMAL, OPTIMAL)) if self._kind == P_TREE else Targets(rounded(targets))
         trees: list[list[Split | Leaf]] = []
         for number, grower in enumerate(self._growers):
             own = pairs[groves == number]
-            trees.append(grower.grow(own, criterion) if len(own) else [self._worst if len(pairs) else self._first])
+            trees.append(grower.grow(own, predicted) if len(own) else [self._worst if len(pairs) else self._first])
+        if self.is_inexact and examples.widen():
+            return self.fit(pairs, targets)
         self._grown = examples.root, list(zip(stems, trees, strict=True))
         nodes = [node for tree in trees for node in tree]
         self._tree, self._version = examples.store.compile_tree(nodes), examples.version
         self._tops = np.cumsum([0, *map(len, trees)], dtype=np.int32)
         self._numbers = np.array([_number(node) if isinstance(node, Leaf) else 0 for node in nodes])
-        self._forget_tables()
+        return self._forget_tables()
 
     def values(self, pairs: Sequence[int]) -> list[float]:
         examples, rows = self._examples, np.array(pairs, np.int32)
@@ -109,11 +111,6 @@ class TreeFunction:
         heading, nodes = groves[0] if groves else ((), (self._first,))
         offered = (Or(tuple((action,) for action in self._actions)),) if self._actions[1:] else self._actions
         return ActionTree(self._kind, (*root, *(heading or offered)), nodes)
-
-    def _criterion(self, targets: Reals) -> Criterion:
-        if self._kind == P_TREE:
-            return Entropy(targets.astype(np.int32), (NONOPTIMAL, OPTIMAL), self._settings)
-        return Variance(rounded(targets), self._settings)
 
     def _forget_tables(self) -> None:
         """Past a limit, keep only the tables of the root."""

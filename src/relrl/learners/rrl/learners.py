@@ -6,6 +6,8 @@ from msgspec import Meta, Struct
 
 from relrl.learners.learner import Task, Training
 
+MOST_IN_ROOT = 12
+
 Positive = Annotated[float, Meta(gt=0, le=1e9)]
 
 
@@ -71,8 +73,12 @@ class QRrl(QLearning, frozen=True, kw_only=True):
     minimal_cases: Annotated[int, Meta(ge=1)] = 1
     ftest: Annotated[float, Meta(gt=0, le=1)] = 1.0
     max_depth: Annotated[int, Meta(ge=0)] | None = None
-    root: Annotated[int, Meta(ge=0, le=12)] = 2
-    """In the default language, the root binds the objects of a goal that has at most so many."""
+    root: Annotated[int, Meta(ge=0, le=MOST_IN_ROOT)] = 2
+    """In the default language, the root binds the objects of a goal that has at most so many.
+
+    A root with more ties the tree to one size of goal. It binds them all the same if the tree cannot do without."""
+    new_variables: bool = True
+    """Whether the default language's tests may bring in objects for later tests to ask about."""
 
 
 class PRrl(QRrl, frozen=True, kw_only=True):

@@ -26,7 +26,9 @@ _MOST_FREE = 4
 _MOST_DIFFERENCE = 5
 
 
-def default_modes(vocabulary: Vocabulary, predicates: Predicates, thresholds: Thresholds) -> tuple[Mode, ...]:
+def default_modes(
+    vocabulary: Vocabulary, predicates: Predicates, thresholds: Thresholds, *, new_variables: bool
+) -> tuple[Mode, ...]:
     """Of tests that tie, the shortest wins and then the first. Those with numbers transfer worst, so they are last."""
     tables = {key: sorts for key, sorts in predicates.items() if sorts.count(NUMBER) != 1}
     quantities = {key: sorts for key, sorts in predicates.items() if key not in tables}
@@ -36,8 +38,8 @@ def default_modes(vocabulary: Vocabulary, predicates: Predicates, thresholds: Th
     sorts = [sort for sort in sorts if sort != NUMBER or len(tables) == len(predicates)]
     return (
         *_identities(vocabulary, sorts),
-        *(mode for key, own in tables.items() for mode in _literals(key[0], own, vocabulary.constants)),
-        *_links(tables),
+        *(mode for key, own in tables.items() for mode in _literals(key[0], own, vocabulary.constants, new_variables)),
+        *_links(tables if new_variables else {}),
         *(mode for key, own in quantities.items() for mode in _comparisons(key[0], own)),
         *_with_constants(tables, quantities, thresholds),
         *_differences(vocabulary, quantities),
@@ -66,16 +68,18 @@ def _identities(vocabulary: Vocabulary, sorts: Sequence[str]) -> Iterator[Mode]:
             yield _mode([Compare("=", _X, _C)], {_X: Slot(Mark.OLD, sort), _C: Slot(Mark.CONSTANT, sort, names)})
 
 
-def _literals(name: str, sorts: Sequence[str], constants: Mapping[str, str]) -> Iterator[Mode]:
+def _literals(name: str, sorts: Sequence[str], constants: Mapping[str, str], new_variables: bool) -> Iterator[Mode]:
     count = len(sorts)
+    news, olds = _places("X", sorts, Mark.NEW if new_variables else None), _places("X", sorts, Mark.OLD)
+    atom = Term(name, *news)
     for known in range(count if count <= _MOST_FREE else 2, -1, -1):
-        for old in itertools.combinations(range(count), known):
-            places = {Var(f"X{n}"): Slot(Mark.OLD if n in old else Mark.NEW, sort) for n, sort in enumerate(sorts)}
-            yield _mode([Term(name, *places)], places)
-            for place, slot in places.items():
+        for old in itertools.combinations(olds, known):
+            places = news | {place: olds[place] for place in old}
+            yield _mode([atom], places)
+            for place, slot in olds.items():
                 names = tuple(constant for constant, sort in constants.items() if sort == slot.type)
-                if names and slot.mark is Mark.NEW:
-                    yield _mode([Term(name, *places)], places, {place: Slot(Mark.CONSTANT, slot.type, names)})
+                if names and place not in old:
+                    yield _mode([atom], places, {place: Slot(Mark.CONSTANT, slot.type, names)})
 
 
 def _links(tables: Predicates) -> Iterator[Mode]:

@@ -59,7 +59,7 @@ class Trees:
         actions |= signature.actions if settings.primitives or not actions else {}
         self.background = task.background or tuple(chain_rules(signature, start))
         vocabulary = Vocabulary(signature, actions, (*task.axioms, *self.background))
-        bias = DeclaredBias(vocabulary, task.language) if task.language else DefaultBias(vocabulary, settings.root)
+        bias = DeclaredBias(vocabulary, task.language) if task.language else DefaultBias(vocabulary, settings)
         self._examples = Examples(task, self.background, vocabulary, bias)
         self.add_state = self._examples.add_state
         own = {key: getattr(settings, key) for key in Settings.__struct_fields__ if hasattr(settings, key)}
