@@ -5,7 +5,7 @@ from typing import NamedTuple
 from relrl.kernels import Indices, Reals, Words, inline, inner, kernel
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.derive import refresh
-from relrl.logic.engine.machine import advance, begin, pass_over_bodies
+from relrl.logic.engine.machine import advance, begin, pass_over_bodies, sweep
 from relrl.logic.engine.store import commit_changes, intern, random_below, short_key
 from relrl.worlds.transitions import holds, schema_of, stage_effects
 
@@ -49,7 +49,7 @@ def choose(code: Words, heap: Words, rules: Indices, ties: int) -> int:
             begin(code, heap, rule, 0)
             if shuffled:
                 pass_over_bodies(code, heap, rule)
-            while advance(code, heap, rule, shuffled):
+            while sweep(code, heap, rule) if ties == UNIFORM else advance(code, heap, rule, shuffled):
                 matches += 1
                 if matches == 1 or not random_below(heap, matches):
                     action = intern(heap, code, rule + at.PATTERN)

@@ -142,7 +142,6 @@ class Player:
 
 
 def _return(problem: Problem, costs: Reals, *, solved: bool) -> float:
-    """A goal that holds from the start pays as if the first step had reached it."""
     weights = 1.0 if problem.discount == 1 else problem.discount ** np.arange(len(costs))
-    bonus = problem.goal_reward * problem.discount ** max(0, len(costs) - 1) if solved else 0
+    bonus = problem.goal_reward * problem.discount ** (len(costs) - 1) if solved and len(costs) else 0
     return bonus - float((costs * weights).sum())

@@ -17,6 +17,7 @@ from relrl.policy.player import Player, Status
 from relrl.policy.policy import Policy
 from relrl.worlds.model import Model, Source, step_limit
 from relrl.worlds.pddl import format_plan
+from relrl.worlds.world import World
 
 # Loops are detected, so this only has to stop a policy that wanders.
 _MAX_STEPS = 1_000_000
@@ -52,7 +53,7 @@ class Outcome:
 
 def solve(
     policy: Policy | None,
-    world: Model,
+    world: Model | World,
     *,
     plans: PathLike | None = None,
     time_limit: float | None = None,
@@ -71,6 +72,8 @@ def solve(
         raise InputError(f"the time limit must be more than 0 seconds, not {time_limit}.")
     if first is not None and first < 1:
         raise InputError(f"the number of problems must be at least 1, not {first}.")
+    if not isinstance(world, Model):
+        raise _no_plan_for("the world is a black box")
     if world.domain.has_chance:
         raise _no_plan_for(f"domain '{world.domain.signature.name}' is probabilistic")
     if policy:

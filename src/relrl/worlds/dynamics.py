@@ -89,7 +89,9 @@ class Dynamics:
         rule = Rule(Term(schema.action.name, *head), effect.condition, schema.where)
         condition = program.compile([rule], given=len(parameters), distinct=bool(effect.cost))
         registers = dict(zip(head, condition.head, strict=True))
-        record = program.emit(0, condition.address, program.register(effect.cost, registers), 0, 0)
+        record = program.emit(
+            0, condition.address, program.register(effect.cost, registers), 0, 0, len(effect.condition)
+        )
         for draw in reversed(effect.draws):
             program.prepend(record + transitions.DRAWS, self._draw(draw, registers))
         for truth, atoms in enumerate((effect.deletes, effect.adds)):
@@ -106,6 +108,11 @@ class Dynamics:
         record = self.program.emit(0, register(draw.low), register(draw.high), register(draw.value or Var("#unused")))
         self.program.pattern(self.program.symbols.tag(*draw.name.key, _DRAW), arguments)
         return record
+
+
+def start_facts(signature: Signature, problem: Problem) -> frozenset[Term]:
+    """The start state as a world shows it."""
+    return frozenset([*problem.facts, *problem.numbers, *type_facts(signature, problem)])
 
 
 def type_facts(signature: Signature, problem: Problem) -> list[Term]:

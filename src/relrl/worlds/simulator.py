@@ -3,13 +3,28 @@
 import math
 import random
 from typing import Any
+from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from relrl.kernels import Indices, Reals, Words, kernel
+from relrl.logic.engine import layout as at
+from relrl.logic.engine.derive import refresh
+from relrl.logic.engine.store import commit_changes
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Term
-from relrl.worlds import transitions
-from relrl.worlds.dynamics import ACTION, Dynamics, type_facts
-from relrl.worlds.model import Model, step_limit
+from relrl.worlds.arena import Arena
+from relrl.worlds.dynamics import ACTION, Dynamics, start_facts
+from relrl.worlds.model import Model, Problem, step_limit
+from relrl.worlds.snapshots import flipped
+from relrl.worlds.transitions import PRECONDITION, holds, put_changes, put_legal_actions, schema_of, stage_effects
 from relrl.worlds.world import IllegalActionError, Start, Step
+
+# A small problem that a model generates again is recognised, so long as it is among so many.
+_SMALL, _KNOWN = 50, 5000
+
+# The last step that the kernel took: its number, its cost and how many atoms it changed.
+_NUMBER, _COST, _CHANGES = range(3)
 
 
 class Simulator:
@@ -17,7 +32,12 @@ class Simulator:
 
     def __init__(self, model: Model, *, max_steps: int | None = None) -> None:
         self._model, self._max_steps = model, max_steps
-        self._dynamics = Dynamics(model.domain)
+        self._arena = Arena(Dynamics(model.domain))
+        self._schemas = self._arena.dynamics.schemas
+        self._known: dict[object, Problem] = {}
+        self._starts: WeakKeyDictionary[Problem, Start] = WeakKeyDictionary()
+        self._taken = np.zeros(3)
+        self._make_room(512)
         self.reset(seed=0)
         self._episodes, self._seeds = model.episodes(0), random.Random(0)
 
@@ -25,38 +45,110 @@ class Simulator:
     def signature(self) -> Signature:
         return self._model.domain.signature
 
-    def reset(self, seed: int | None = None) -> Start:
-        """Begin the next episode. A seed starts the sequence of episodes anew."""
-        if seed is not None:
-            self._episodes, self._seeds = self._model.episodes(seed), random.Random(seed)
-        self.problem = problem = next(self._episodes)
-        self._goal, self._state = self._dynamics.goal(problem), self._dynamics.start(problem)
-        self._state.seed(self._seeds.getrandbits(31))
-        self._facts = frozenset([*problem.facts, *problem.numbers, *type_facts(self.signature, problem)])
-        self._steps_left = step_limit(problem, self._max_steps)
-        return Start(self._facts, problem.goal)
-
     @property
     def solved(self) -> bool | None:
         """Whether the goal holds, which it may from the start; None if there is no goal."""
-        return self._state.holds(self._goal) if self.problem.has_goal else None
+        return self._solved if self.problem.has_goal else None
 
     @property
     def discount(self) -> float:
         return self.problem.discount
 
+    def reset(self, seed: int | None = None) -> Start:
+        """Begin the next episode. A seed starts the sequence of episodes anew."""
+        if seed is not None:
+            self._episodes, self._seeds = self._model.episodes(seed), random.Random(seed)
+        self.problem = next(self._episodes)
+        arena, problem = self._arena, self._recognised(self.problem)
+        arena.begin(problem)
+        arena.state.seed(self._seeds.getrandbits(31))
+        if (start := self._starts.get(problem)) is None:
+            start = self._starts[problem] = Start(start_facts(self.signature, problem), problem.goal)
+        self._facts = start.facts
+        self._steps = self._taken[_NUMBER] = 0
+        self._last_step = step_limit(self.problem, self._max_steps)
+        self._legal: list[Term] | None = None
+        self._listing = False
+        """Whether the legal actions were asked for in this state. If so, the next step lists them in the same call."""
+        self._solved = arena.state.run(_look, arena.goal, 0, self._atoms, 0)[0]
+        return start
+
     def legal_actions(self) -> list[Term]:
-        return self._state.terms(self._state.read_atoms(transitions.legal_actions, self._dynamics.schemas))
+        self._listing, legal, self._legal = True, self._legal, None
+        while legal is None:
+            end = self._arena.state.run(_look, self._arena.goal, self._schemas, self._atoms, 0)[1]
+            if end <= len(self._atoms):
+                return self._arena.terms(self._view[:end])
+            self._make_room(end)
+        return legal
 
     def step(self, action: tuple[Any, ...]) -> Step:
         """Take a legal action, or raise `IllegalActionError`."""
-        state = self._state
-        cost = state.run(transitions.take, self._dynamics.schemas, int(state.atoms([action], ACTION)[0]))
-        if math.isnan(cost):
-            raise IllegalActionError(f"{Term(*action)} is not a legal action in this state.")
-        self._facts = self._facts.symmetric_difference(state.terms(state.read_atoms(transitions.due_changes)))
-        self._steps_left -= 1
-        solved = bool(self.solved)
-        return Step(
-            self._facts, solved * self.problem.goal_reward - cost + 0.0, solved, not solved and self._steps_left <= 0
+        arena, view, number = self._arena, self._view, self._steps + 1
+        if (atom := arena.actions.get(action)) is None:
+            atom = arena.actions[action] = int(arena.state.atoms([action], ACTION)[0])
+        cost, changes, solved, end = arena.state.run(
+            _step, self._schemas, arena.goal, self._listing, atom, number, self._taken, self._atoms
         )
+        if cost != cost:
+            raise IllegalActionError(f"{Term(*action)} is not a legal action in this state.")
+        if changes > len(view):
+            self._make_room(changes)
+            return self.step(action)
+        self._facts = facts = flipped(self._facts, arena.terms(view[:changes]))
+        self._legal = arena.terms(view[changes:end]) if self._listing and end <= len(view) else None
+        self._steps, self._solved, self._listing = number, solved, False
+        reward = self.problem.goal_reward - cost if solved else 0.0 - cost
+        return tuple.__new__(Step, (facts, reward, solved, not solved and number >= self._last_step))
+
+    def _recognised(self, problem: Problem) -> Problem:
+        """An earlier problem with the same start and goal, whose encoding is at hand, or else this one."""
+        if len(problem.facts) + len(problem.objects) > _SMALL or problem in self._starts:
+            return problem
+        if len(self._known) > _KNOWN:
+            self._known.clear()
+        return self._known.setdefault((problem.facts, problem.goal, problem.numbers, *problem.objects.items()), problem)
+
+    def _make_room(self, atoms: int) -> None:
+        self._atoms = np.empty(2 * atoms, np.int32)
+        self._view = self._atoms.data
+
+
+@kernel
+def _look(code: Words, heap: Words, goal: int, schemas: int, out: Indices, count: int) -> tuple[bool, int]:
+    """Test the goal, and append the legal actions of some schemas."""
+    refresh(code, heap)
+    return holds(code, heap, goal, 0), put_legal_actions(code, heap, schemas, out, count)
+
+
+@kernel
+def _step(
+    code: Words,
+    heap: Words,
+    schemas: int,
+    goal: int,
+    listing: bool,
+    action: int,
+    number: int,
+    taken: Reals,
+    out: Indices,
+) -> tuple[float, int, bool, int]:
+    """Take an action, once however often this is run for one `number`. Write what it changes, then `_look`.
+
+    Returns the cost, the number of changes and the results of looking. If the action is not legal, the cost is NaN.
+    Then, or if the changes do not fit, nothing has happened.
+    """
+    if taken[_NUMBER] != number:
+        refresh(code, heap)
+        schema, seed = schema_of(code, heap, schemas, action), heap[at.RANDOM]
+        if not schema or not holds(code, heap, code[schema + PRECONDITION], action):
+            return math.nan, 0, False, 0
+        cost = stage_effects(code, heap, schema, action)
+        changes = put_changes(heap, out, 0)
+        if changes > len(out):
+            heap[at.RANDOM] = seed
+            return cost, changes, False, 0
+        taken[_NUMBER], taken[_COST], taken[_CHANGES] = number, cost, changes
+        commit_changes(heap)
+    solved, end = _look(code, heap, goal, schemas if listing else 0, out, int(taken[_CHANGES]))
+    return taken[_COST], int(taken[_CHANGES]), solved, end

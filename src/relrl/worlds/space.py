@@ -14,13 +14,13 @@ from relrl.logic.engine import layout as at
 from relrl.logic.engine.arithmetic import to_number
 from relrl.logic.engine.calls import put, put_facts
 from relrl.logic.engine.derive import refresh
-from relrl.logic.engine.machine import advance, begin
-from relrl.logic.engine.store import begin_changes, commit_changes, intern, mix, next_atom, short_key, stage, tick
+from relrl.logic.engine.machine import begin, sweep
+from relrl.logic.engine.store import begin_changes, commit_changes, intern, mix, short_key, stage, tick
 from relrl.logic.terms import Predicate
 from relrl.worlds.chance import CUTS, PROBABILITY, SIDES, first_outcome, next_outcome
 from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.model import Problem
-from relrl.worlds.transitions import PRECONDITION, holds, stage_outcome
+from relrl.worlds.transitions import PRECONDITION, holds, stage_deletion, stage_outcome
 
 UNSOLVABLE = 2**30
 
@@ -154,11 +154,7 @@ def assume(code: Words, heap: Words, fluents: Indices, states: States, state: in
     begin_changes(heap)
     for index in range(states.start[state], states.start[state + 1]):
         stage(heap, int(states.atoms[index]), 1)
-    for relation in fluents:
-        atom = heap[code[relation + at.ADDRESS] + at.FIRST]
-        while atom:
-            stage(heap, atom, 0)
-            atom = next_atom(heap, atom, -1)
+    stage_deletion(code, heap, fluents)
     commit_changes(heap)
     refresh(code, heap)
 
@@ -180,7 +176,7 @@ def _explore(
         while schema:
             query = code[schema + PRECONDITION]
             begin(code, heap, query, 0)
-            while advance(code, heap, query, False):
+            while sweep(code, heap, query):
                 action = intern(heap, code, query + at.PATTERN)
                 more = True
                 while more:

@@ -5,19 +5,17 @@ the action's parameters, and a list of changes to make for each solution. An act
 An effect with draws is made only if they all come out its way: see `chance.py`.
 """
 
-import math
-
 from relrl.kernels import Indices, Words, inline, inner, kernel
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.arithmetic import to_number
-from relrl.logic.engine.calls import put
-from relrl.logic.engine.derive import refresh
-from relrl.logic.engine.machine import advance, begin, fill
-from relrl.logic.engine.store import begin_changes, commit_changes, intern, stage
+from relrl.logic.engine.calls import change, put
+from relrl.logic.engine.derive import make_changes, refresh
+from relrl.logic.engine.machine import advance, begin, fill, sweep
+from relrl.logic.engine.store import begin_changes, commit_changes, intern, next_atom, stage
 from relrl.worlds.chance import happens
 
 PRECONDITION, EFFECTS, DRAWN = 1, 2, 3
-CONDITION, COST, CHANGES, DRAWS = 1, 2, 3, 4
+CONDITION, COST, CHANGES, DRAWS, CONDITIONAL = 1, 2, 3, 4, 5
 TRUTH, CHANGE_PATTERN = 1, 2
 
 
@@ -43,14 +41,17 @@ def stage_outcome(code: Words, heap: Words, schema: int, action: int, path: Word
     effect = code[schema + EFFECTS]
     while effect:
         begin(code, heap, code[effect + CONDITION], action)
-        while advance(code, heap, code[effect + CONDITION], False):
+        # Without a condition, binding the parameters is all there is to do.
+        once = not code[effect + CONDITIONAL]
+        while once or (code[effect + CONDITIONAL] and advance(code, heap, code[effect + CONDITION], False)):
+            once = False
             if code[effect + DRAWS] and not happens(code, heap, code[effect + DRAWS], schema + DRAWN, path):
                 continue
             cost += to_number(code[code[effect + COST]])
-            change = code[effect + CHANGES]
-            while change:
-                stage(heap, intern(heap, code, fill(code, change + CHANGE_PATTERN)), code[change + TRUTH])
-                change = code[change + at.SIBLING]
+            atom = code[effect + CHANGES]
+            while atom:
+                stage(heap, intern(heap, code, fill(code, atom + CHANGE_PATTERN)), code[atom + TRUTH])
+                atom = code[atom + at.SIBLING]
         effect = code[effect + at.SIBLING]
     # Only now, so that a kernel which is run again in a larger heap draws the same numbers.
     heap[at.RANDOM] += code[schema + DRAWN]
@@ -66,32 +67,43 @@ def holds(code: Words, heap: Words, query: int, atom: int) -> bool:
 @kernel
 def legal_actions(code: Words, heap: Words, schema: int, out: Indices) -> int:
     refresh(code, heap)
-    count = 0
+    return put_legal_actions(code, heap, schema, out, 0)
+
+
+@inner
+def put_legal_actions(code: Words, heap: Words, schema: int, out: Indices, count: int) -> int:
     while schema:
         query = code[schema + PRECONDITION]
         begin(code, heap, query, 0)
-        while advance(code, heap, query, False):
+        while sweep(code, heap, query):
             count = put(intern(heap, code, query + at.PATTERN), out, count)
         schema = code[schema + at.SIBLING]
     return count
 
 
 @kernel
-def take(code: Words, heap: Words, schemas: int, action: int) -> float:
-    """Take an action and return its cost; if it is not legal, do nothing and return NaN."""
-    refresh(code, heap)
-    schema = schema_of(code, heap, schemas, action)
-    if not schema or not holds(code, heap, code[schema + PRECONDITION], action):
-        return math.nan
-    cost = stage_effects(code, heap, schema, action)
+def restart(code: Words, heap: Words, relations: Indices, atoms: Indices) -> None:
+    """Replace the facts of some relations. They are left in the order that a new database would have them in."""
+    make_changes(code, heap)
+    begin_changes(heap)
+    stage_deletion(code, heap, relations)
     commit_changes(heap)
-    return cost
+    change(code, heap, atoms[:0], atoms)
 
 
-@kernel
-def due_changes(code: Words, heap: Words, out: Indices) -> int:
-    """Write the atoms that the next refresh will flip."""
-    count, atom = 0, heap[at.PENDING]
+@inline
+def stage_deletion(code: Words, heap: Words, relations: Indices) -> None:
+    for relation in relations:
+        atom = heap[code[relation + at.ADDRESS] + at.FIRST]
+        while atom:
+            stage(heap, atom, 0)
+            atom = next_atom(heap, atom, -1)
+
+
+@inline
+def put_changes(heap: Words, out: Indices, count: int) -> int:
+    """Append the atoms that the staged changes would flip."""
+    atom = heap[at.STAGED]
     while atom:
         if heap[atom + at.TRUE] != heap[atom + at.WANTED]:
             count = put(atom, out, count)

@@ -1,7 +1,7 @@
 """The protocol of a world that an agent lives in, one step at a time."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple, Protocol
 
 from relrl.errors import Location
@@ -12,14 +12,14 @@ from relrl.logic.terms import Body, Rule, Term
 class Start(NamedTuple):
     """How an episode begins."""
 
-    facts: frozenset[Term]
+    facts: Set[Term]
     goal: Body
 
 
 class Step(NamedTuple):
     """What an action led to. As in Gymnasium, a goal or a dead end terminates an episode, and a limit truncates it."""
 
-    facts: frozenset[Term]
+    facts: Set[Term]
     reward: float
     terminated: bool
     truncated: bool

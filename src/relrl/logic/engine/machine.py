@@ -68,6 +68,29 @@ def advance(code: Words, heap: Words, query: int, shuffled: bool) -> bool:
     return found
 
 
+@inline
+def sweep(code: Words, heap: Words, query: int) -> bool:
+    """As `advance`, for a `distinct` query whose solutions are all wanted.
+
+    Most solutions differ from the one before only in the last atom that binds variables. So that atom takes its next
+    match at once, and the tests after it stay on the stack.
+    """
+    top = last = code[code[query + at.CURSOR] + at.TOP] if code[query + at.ACTIVE] > code[query + at.DISTINCT] else 0
+    while last and code[last + at.KIND] in (at.ATOM, at.ABSENT, at.DIFFERENT) and not code[last + at.LINK]:
+        last = code[last + at.BELOW]
+    if last and code[last + at.KIND] == at.ATOM:
+        while _next_match(code, heap, last):
+            heap[at.WORK] += 1
+            test = top
+            while test != last and _first(code, heap, test, False):
+                test = code[test + at.BELOW]
+            if test == last:
+                fill(code, query + at.PATTERN)
+                return True
+        code[last + at.LEFT] = 0
+    return advance(code, heap, query, False)
+
+
 @inner
 def search(code: Words, heap: Words, query: int, shuffled: bool) -> bool:
     """As `advance`, but arithmetic without a result only leaves a FAULT on the query."""
