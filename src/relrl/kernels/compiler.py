@@ -11,9 +11,9 @@ from typing import Any, ClassVar, get_args, get_type_hints
 import numba
 import numpy.ma  # noqa: F401  Numba would import it on a kernel's first call, and the clocks would count that.
 from numba import types
-from numba.core import codegen, compiler, registry
+from numba.core import codegen, registry
 
-from relrl.kernels import cache
+from relrl.kernels import addresses, cache
 
 _OPTIONS = {"nopython": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
@@ -41,7 +41,7 @@ class Entry(_Typed):
     _compiling_all = False
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function, targetoptions=dict(_OPTIONS))
+        super().__init__(function, targetoptions=dict(_OPTIONS), pipeline_class=addresses.Compiler)
         self._cache = cache.KernelCache(function)
         Entry._all.append(self)
 
@@ -122,7 +122,7 @@ class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         return SimpleNamespace(set_env=lambda name, environment: None)
 
 
-class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
+class _HelperCompiler(addresses.Compiler):
     def __init__(self, typing_context: Any, target_context: Any, library: Any, *rest: Any) -> None:
         super().__init__(typing_context, target_context, _HelperLibrary(target_context.codegen(), "helper"), *rest)
 
