@@ -22,9 +22,10 @@ from relrl.policy.player import Player
 from relrl.policy.policy import Policy
 from relrl.worlds.arena import Arena
 from relrl.worlds.dynamics import start_facts
+from relrl.worlds.listing import put_legal_actions
 from relrl.worlds.model import Model, Problem, step_limit
 from relrl.worlds.snapshots import flipped
-from relrl.worlds.transitions import holds, put_changes, put_legal_actions, restart, schema_of, stage_effects
+from relrl.worlds.transitions import holds, put_changes, restart, schema_of, stage_effects
 
 _EPISODE, _STEP, _BEGUN, _RANDOM, _LEGAL, _CHANGES = range(6)
 
@@ -54,6 +55,7 @@ class _Round(NamedTuple):
     max_steps: int
     until: int
     uniform: bool
+    memory: Words
 
 
 class Rollouts:
@@ -117,7 +119,9 @@ def rollouts(
         arena.begin(problem)
         played += [(problem, arena.state)] * count
         limit, dynamics = step_limit(problem, max_steps), player.dynamics
-        round_ = _Round(dynamics.schemas, arena.goal, float(problem.goal_reward), limit, len(played), policy is None)
+        round_ = _Round(
+            dynamics.schemas, arena.goal, float(problem.goal_reward), limit, len(played), not policy, arena.memory
+        )
         while not arena.state.run(_roll, round_, player.rules, dynamics.fluents, arena.start, log):
             log = _enlarged(log)
     return Rollouts(world.domain.signature, played, log)
@@ -176,5 +180,5 @@ def _roll(
 def _choose(code: Words, heap: Words, round_: _Round, rules: Indices, log: _Log) -> int:
     if not round_.uniform:
         return choose(code, heap, rules, RANDOM_MATCH)
-    count = log.marks[_LEGAL] = put_legal_actions(code, heap, round_.schemas, log.legal, 0)
+    count = log.marks[_LEGAL] = put_legal_actions(code, heap, round_.schemas, round_.memory, log.legal, 0)
     return int(log.legal[random_below(heap, count)]) if 0 < count <= len(log.legal) else 0

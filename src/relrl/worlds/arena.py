@@ -1,12 +1,13 @@
 """One database for episode after episode, so that each atom is interned and decoded only once."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 
 from relrl.logic.engine import Database, calls
 from relrl.logic.terms import Term
-from relrl.worlds import transitions
+from relrl.worlds import listing, transitions
 from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.model import Problem
 from relrl.worlds.names import companions, state_predicates
@@ -24,6 +25,7 @@ class Arena:
         self._stored = dynamics.program.relations(sorted(stored))
         self._problem: Problem | None = None
         self.goal, self.start = 0, np.empty(0, np.int32)
+        self.memory = listing.new_memory()
         self._renew(room=0)
 
     def begin(self, problem: Problem) -> None:
@@ -33,6 +35,7 @@ class Arena:
         # Derived facts would be left in an order that depends on earlier episodes, and so would the legal actions.
         if dynamics.domain.axioms or self.state.size > _SPARE_WORDS + _GROWTH * len(keys):
             self._renew(room=len(keys))
+        listing.forget(self.memory)
         if problem is self._problem:
             self.state.run(transitions.restart, dynamics.fluents, self.start)
         else:
@@ -42,7 +45,7 @@ class Arena:
 
     def terms(self, atoms: Sequence[int]) -> list[Term]:
         try:
-            return list(map(self._term, atoms))
+            return list(itemgetter(*atoms)(self._terms)) if len(atoms) > 1 else [self._terms[atom] for atom in atoms]
         except KeyError:
             new = [atom for atom in atoms if atom not in self._terms]
             self._terms.update(zip(new, self.state.terms(np.array(new, np.int32)), strict=True))
@@ -53,4 +56,4 @@ class Arena:
         self.actions: dict[tuple[object, ...], int] = {}
         """The addresses of the actions that have been taken."""
         self._terms: dict[int, Term] = {}
-        self._term, self._problem = self._terms.__getitem__, None
+        self._problem = None

@@ -74,7 +74,8 @@ class Dynamics:
     def _schema(self, schema: Schema) -> int:
         rule = schema.rule
         precondition = self.program.compile([rule], distinct=True, space=ACTION)
-        record = self.program.emit(0, precondition.address, 0, 0)
+        read = self.program.relations(sorted({use.predicate for use in precondition.uses}))
+        record = self.program.emit(0, precondition.address, 0, 0, *read.tolist(), 0)
         for effect in schema.effects:
             self.program.prepend(record + transitions.EFFECTS, self._effect(schema, effect))
         return record

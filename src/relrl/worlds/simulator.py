@@ -15,9 +15,10 @@ from relrl.logic.signature import Signature
 from relrl.logic.terms import Term
 from relrl.worlds.arena import Arena
 from relrl.worlds.dynamics import ACTION, Dynamics, start_facts
+from relrl.worlds.listing import put_legal_actions
 from relrl.worlds.model import Model, Problem, step_limit
 from relrl.worlds.snapshots import flipped
-from relrl.worlds.transitions import PRECONDITION, holds, put_changes, put_legal_actions, schema_of, stage_effects
+from relrl.worlds.transitions import PRECONDITION, holds, put_changes, schema_of, stage_effects
 from relrl.worlds.world import IllegalActionError, Start, Step
 
 # A small problem that a model generates again is recognised, so long as it is among so many.
@@ -25,6 +26,8 @@ _SMALL, _KNOWN = 50, 5000
 
 # The last step that the kernel took: its number, its cost and how many atoms it changed.
 _NUMBER, _COST, _CHANGES = range(3)
+
+_new = tuple.__new__  # A named tuple's own constructor takes a tenth of a step.
 
 
 class Simulator:
@@ -70,36 +73,40 @@ class Simulator:
         self._legal: list[Term] | None = None
         self._listing = False
         """Whether the legal actions were asked for in this state. If so, the next step lists them in the same call."""
-        self._solved = arena.state.run(_look, arena.goal, 0, self._atoms, 0)[0]
+        self._solved = arena.state.run(_look, arena.goal, 0, arena.memory, self._atoms, 0)[0]
         return start
 
     def legal_actions(self) -> list[Term]:
         self._listing, legal, self._legal = True, self._legal, None
-        while legal is None:
-            end = self._arena.state.run(_look, self._arena.goal, self._schemas, self._atoms, 0)[1]
-            if end <= len(self._atoms):
-                return self._arena.terms(self._view[:end])
-            self._make_room(end)
-        return legal
+        return self._list() if legal is None else legal
 
     def step(self, action: tuple[Any, ...]) -> Step:
         """Take a legal action, or raise `IllegalActionError`."""
-        arena, view, number = self._arena, self._view, self._steps + 1
+        arena, view, number, listing = self._arena, self._view, self._steps + 1, self._listing
         if (atom := arena.actions.get(action)) is None:
             atom = arena.actions[action] = int(arena.state.atoms([action], ACTION)[0])
         cost, changes, solved, end = arena.state.run(
-            _step, self._schemas, arena.goal, self._listing, atom, number, self._taken, self._atoms
+            _step, self._schemas, arena.goal, listing, atom, number, self._taken, arena.memory, self._atoms
         )
         if cost != cost:
             raise IllegalActionError(f"{Term(*action)} is not a legal action in this state.")
         if changes > len(view):
             self._make_room(changes)
             return self.step(action)
-        self._facts = facts = flipped(self._facts, arena.terms(view[:changes]))
-        self._legal = arena.terms(view[changes:end]) if self._listing and end <= len(view) else None
+        terms = arena.terms(view[:end].tolist())
+        self._facts = facts = flipped(self._facts, terms[:changes])
+        self._legal = (terms[changes:] if end <= len(view) else self._list()) if listing else None
         self._steps, self._solved, self._listing = number, solved, False
         reward = self.problem.goal_reward - cost if solved else 0.0 - cost
-        return tuple.__new__(Step, (facts, reward, solved, not solved and number >= self._last_step))
+        return _new(Step, (facts, reward, solved, not solved and number >= self._last_step))
+
+    def _list(self) -> list[Term]:
+        arena = self._arena
+        while (end := arena.state.run(_look, arena.goal, self._schemas, arena.memory, self._atoms, 0)[1]) > len(
+            self._view
+        ):
+            self._make_room(end)
+        return arena.terms(self._view[:end].tolist())
 
     def _recognised(self, problem: Problem) -> Problem:
         """An earlier problem with the same start and goal, whose encoding is at hand, or else this one."""
@@ -115,10 +122,12 @@ class Simulator:
 
 
 @kernel
-def _look(code: Words, heap: Words, goal: int, schemas: int, out: Indices, count: int) -> tuple[bool, int]:
+def _look(
+    code: Words, heap: Words, goal: int, schemas: int, memory: Words, out: Indices, count: int
+) -> tuple[bool, int]:
     """Test the goal, and append the legal actions of some schemas."""
     refresh(code, heap)
-    return holds(code, heap, goal, 0), put_legal_actions(code, heap, schemas, out, count)
+    return holds(code, heap, goal, 0), put_legal_actions(code, heap, schemas, memory, out, count)
 
 
 @kernel
@@ -131,6 +140,7 @@ def _step(
     action: int,
     number: int,
     taken: Reals,
+    memory: Words,
     out: Indices,
 ) -> tuple[float, int, bool, int]:
     """Take an action, once however often this is run for one `number`. Write what it changes, then `_look`.
@@ -150,5 +160,5 @@ def _step(
             return cost, changes, False, 0
         taken[_NUMBER], taken[_COST], taken[_CHANGES] = number, cost, changes
         commit_changes(heap)
-    solved, end = _look(code, heap, goal, schemas if listing else 0, out, int(taken[_CHANGES]))
+    solved, end = _look(code, heap, goal, schemas if listing else 0, memory, out, int(taken[_CHANGES]))
     return taken[_COST], int(taken[_CHANGES]), solved, end

@@ -12,8 +12,7 @@ def flipped(facts: Set[Term], changes: Iterable[Term]) -> Set[Term]:
     """The facts, with each of some changes added if it is absent and removed if it is present."""
     if type(facts) is Snapshot:
         return facts.flipped(changes)
-    base = frozenset(facts)
-    return frozenset(changes) ^ base if len(base) <= _SMALL else Snapshot(base, frozenset(changes), 0)
+    return frozenset(changes) ^ facts if len(facts) <= _SMALL else Snapshot(frozenset(facts), frozenset(changes), 0)
 
 
 class Snapshot(Set[Term]):
@@ -63,6 +62,9 @@ class Snapshot(Set[Term]):
 
     def __sub__(self, other: Iterable[Any]) -> frozenset[Term]:
         return frozenset(filter(self.__contains__, self ^ other))
+
+    def __rsub__(self, other: Iterable[Any]) -> frozenset[Any]:
+        return frozenset(other) - self._frozen()
 
     def __getattr__(self, name: str) -> Any:
         """The named methods of a `frozenset`, such as `union`."""

@@ -1,7 +1,8 @@
 """Kernels that find legal actions and their effects.
 
-A schema is a code record with its precondition and a list of effects. An effect has a query, whose head starts with
-the action's parameters, and a list of changes to make for each solution. An action is an atom in the heap.
+A schema is a code record with its precondition, a list of effects, and last the relations that the precondition reads.
+An effect has a query, whose head starts with the action's parameters, and a list of changes to make for each
+solution. An action is an atom in the heap.
 An effect with draws is made only if they all come out its way: see `chance.py`.
 """
 
@@ -14,7 +15,7 @@ from relrl.logic.engine.machine import advance, begin, fill, sweep
 from relrl.logic.engine.store import begin_changes, commit_changes, intern, next_atom, stage
 from relrl.worlds.chance import happens
 
-PRECONDITION, EFFECTS, DRAWN = 1, 2, 3
+PRECONDITION, EFFECTS, DRAWN, READS = 1, 2, 3, 4
 CONDITION, COST, CHANGES, DRAWS, CONDITIONAL = 1, 2, 3, 4, 5
 TRUTH, CHANGE_PATTERN = 1, 2
 
@@ -67,17 +68,20 @@ def holds(code: Words, heap: Words, query: int, atom: int) -> bool:
 @kernel
 def legal_actions(code: Words, heap: Words, schema: int, out: Indices) -> int:
     refresh(code, heap)
-    return put_legal_actions(code, heap, schema, out, 0)
+    count = 0
+    while schema:
+        count = put_actions(code, heap, schema, out, count)
+        schema = code[schema + at.SIBLING]
+    return count
 
 
 @inner
-def put_legal_actions(code: Words, heap: Words, schema: int, out: Indices, count: int) -> int:
-    while schema:
-        query = code[schema + PRECONDITION]
-        begin(code, heap, query, 0)
-        while sweep(code, heap, query):
-            count = put(intern(heap, code, query + at.PATTERN), out, count)
-        schema = code[schema + at.SIBLING]
+def put_actions(code: Words, heap: Words, schema: int, out: Indices, count: int) -> int:
+    """Append the legal actions of one schema."""
+    query = code[schema + PRECONDITION]
+    begin(code, heap, query, 0)
+    while sweep(code, heap, query):
+        count = put(intern(heap, code, query + at.PATTERN), out, count)
     return count
 
 
