@@ -14,14 +14,13 @@ from relrl.logic.engine import Database
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.derive import refresh
 from relrl.logic.engine.store import commit_changes, random_below
-from relrl.logic.signature import Signature
 from relrl.logic.terms import Term
 from relrl.policy.acting import RANDOM_MATCH, choose
 from relrl.policy.compatibility import require_compatible
 from relrl.policy.player import Player
 from relrl.policy.policy import Policy
 from relrl.worlds.arena import Arena
-from relrl.worlds.dynamics import start_facts
+from relrl.worlds.encoding import Encoder
 from relrl.worlds.listing import put_legal_actions
 from relrl.worlds.model import Model, Problem, step_limit
 from relrl.worlds.snapshots import flipped
@@ -61,8 +60,8 @@ class _Round(NamedTuple):
 class Rollouts:
     """Episodes, with those of one problem adjacent. Terms are made only for the ones that are looked at."""
 
-    def __init__(self, signature: Signature, played: Sequence[tuple[Problem, Database]], log: _Log) -> None:
-        self._signature, self._played, self._log = signature, played, log
+    def __init__(self, encoder: Encoder, played: Sequence[tuple[Problem, Database]], log: _Log) -> None:
+        self._encoder, self._played, self._log = encoder, played, log
         self.problems = [problem for problem, _ in played]
         """The problem of each episode."""
         self.starts = log.starts
@@ -91,7 +90,7 @@ class Rollouts:
         """An episode's facts at the start and after each step, as a `Simulator` shows them."""
         (problem, state), log = self._played[episode], self._log
         changes = (state.terms(log.changes[log.changed[step] : log.changed[step + 1]]) for step in self._steps(episode))
-        return itertools.accumulate(changes, flipped, initial=start_facts(self._signature, problem))
+        return itertools.accumulate(changes, flipped, initial=frozenset(self._encoder.facts(problem)))
 
     def _steps(self, episode: int) -> range:
         return range(self.starts[:-1][episode], self.starts[1:][episode])
@@ -124,7 +123,7 @@ def rollouts(
         )
         while not arena.state.run(_roll, round_, player.rules, dynamics.fluents, arena.start, log):
             log = _enlarged(log)
-    return Rollouts(world.domain.signature, played, log)
+    return Rollouts(player.dynamics.encoder, played, log)
 
 
 def _new_log(episodes: int) -> _Log:

@@ -2,47 +2,15 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from relrl.kernels import Words
-from relrl.logic.engine import Database, Program, Query, Symbols
-from relrl.logic.signature import Signature
+from relrl.logic.engine import Database, Program, Query
 from relrl.logic.terms import Body, Rule, Term, Var, variables
 from relrl.worlds import transitions
-from relrl.worlds.goals import companion_rules, goal_facts, goal_test
+from relrl.worlds.encoding import Encoder as Encoder
+from relrl.worlds.goals import companion_rules
 from relrl.worlds.model import Domain, Draw, Effect, Problem, Schema
 
 ACTION, _DRAW = "action", "draw"
-
-
-class Encoded(NamedTuple):
-    keys: Words
-    goal_test: Body
-
-
-class Encoder:
-    """Problems as words, kept for as long as each problem lives. Programs that share an encoder share that work."""
-
-    def __init__(self, signature: Signature) -> None:
-        self.signature = signature
-        self.symbols = Symbols()
-        self._known: WeakKeyDictionary[Problem, Encoded] = WeakKeyDictionary()
-
-    def __call__(self, problem: Problem) -> Encoded:
-        if problem not in self._known:
-            facts = [*problem.facts, *problem.numbers, *type_facts(self.signature, problem)]
-            facts += goal_facts(self.signature, problem.goal)
-            self._sort(facts, problem)
-            self._known[problem] = Encoded(self.symbols.encode(facts), goal_test(self.signature, problem.goal))
-        return self._known[problem]
-
-    def _sort(self, facts: list[Term], problem: Problem) -> None:
-        """Ties go to the fact added last. Ordering by declaration makes that independent of names and fact order."""
-        others = {argument for fact in facts for argument in fact[1:]}.difference(problem.objects)
-        place = {value: -index for index, value in enumerate([*problem.objects, *sorted(others, key=repr)])}.get
-        predicates = self.signature.names
-        facts.sort(key=lambda fact: (predicates[fact[0]], *map(place, fact[1:])))
 
 
 class Dynamics:
@@ -109,17 +77,3 @@ class Dynamics:
         record = self.program.emit(0, register(draw.low), register(draw.high), register(draw.value or Var("#unused")))
         self.program.pattern(self.program.symbols.tag(*draw.name.key, _DRAW), arguments)
         return record
-
-
-def start_facts(signature: Signature, problem: Problem) -> frozenset[Term]:
-    """The start state as a world shows it."""
-    return frozenset([*problem.facts, *problem.numbers, *type_facts(signature, problem)])
-
-
-def type_facts(signature: Signature, problem: Problem) -> list[Term]:
-    """A fact for each type that each object has."""
-    predicates = {
-        type_: [signature.type_predicate(ancestor) for ancestor in signature.supertypes(type_)]
-        for type_ in set(problem.objects.values())
-    }
-    return [Term(predicate, name) for name, type_ in problem.objects.items() for predicate in predicates[type_]]

@@ -14,7 +14,7 @@ from relrl.logic.engine.store import commit_changes
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Term
 from relrl.worlds.arena import Arena
-from relrl.worlds.dynamics import ACTION, Dynamics, start_facts
+from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.listing import put_legal_actions
 from relrl.worlds.model import Model, Problem, step_limit
 from relrl.worlds.snapshots import flipped
@@ -66,7 +66,7 @@ class Simulator:
         arena.begin(problem)
         arena.state.seed(self._seeds.getrandbits(31))
         if (start := self._starts.get(problem)) is None:
-            start = self._starts[problem] = Start(start_facts(self.signature, problem), problem.goal)
+            start = self._starts[problem] = Start(frozenset(arena.dynamics.encoder.facts(problem)), problem.goal)
         self._facts = start.facts
         self._steps = self._taken[_NUMBER] = 0
         self._last_step = step_limit(self.problem, self._max_steps)

@@ -12,7 +12,7 @@ from relrl.logic.terms import Body, Rule, Term
 class Start(NamedTuple):
     """How an episode begins."""
 
-    facts: frozenset[Term]
+    facts: Set[Term]
     goal: Body
 
 
