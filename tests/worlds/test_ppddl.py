@@ -1,9 +1,9 @@
 import itertools
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
-from walks import Plado, outcomes_of
+from agreement import Plado
 
 import relrl
 from relrl.errors import InputError
@@ -35,9 +35,21 @@ def files(tmp_path):
     return files
 
 
+def outcomes_of(world):
+    """For each state, from the start on, the probability of each state that its one action leads to."""
+    space = explore(Dynamics(world.domain), world.problems()[0], 1000)
+    states = [
+        frozenset(space.database.terms(space.states.atoms[a:b])) for a, b in itertools.pairwise(space.states.start)
+    ]
+    found = defaultdict(Counter)
+    for source, target, _, probability, _ in zip(*space.edges, strict=True):
+        found[states[source]][states[target]] += probability
+    return found
+
+
 def first_outcomes(world):
     """The probability of each state after the first step, as the names of the nodes that are up and of the flags."""
-    outcomes = outcomes_of(explore(Dynamics(world.domain), world.problems()[0], 1000))[0][1]["tick",]
+    outcomes = next(iter(outcomes_of(world).values()))
     return {" ".join(sorted(fact[-1] for fact in state)): probability for state, probability in outcomes.items()}
 
 
@@ -72,14 +84,16 @@ def test_outcomes_agree_with_plado_in_every_state(files):
         (probabilistic 0.25 (and (up c) (not (up a))) 0.5 (when (storm) (and (not (up b)) (not (up c)))))
         (probabilistic 0.1 (forall (?n ?m - node) (when (and (link ?n ?m) (up ?n)) (up ?m)))))""")
     world, peer = relrl.pddl(*paths), Plado(*paths)
-    ours = dict(outcomes_of(explore(Dynamics(world.domain), world.problems()[0], 1000)))
+    ours = outcomes_of(world)
     pending, seen = [peer.start], set()
     while pending:
         if (facts := frozenset(peer.facts(state := pending.pop()))) not in seen:
             seen.add(facts)
-            [action] = peer.actions(state).values()
-            assert ours[facts]["tick",] == pytest.approx(peer.distribution(state, action))
-            pending += [successor for successor, _ in peer.successors(state, action)]
+            expected = Counter()
+            for successor, _, probability in peer.outcomes(state, *peer.actions(state)):
+                expected[peer.facts(successor)] += probability
+                pending.append(successor)
+            assert ours[facts] == pytest.approx(expected)
     assert seen == ours.keys()
     assert len(seen) > 10
 

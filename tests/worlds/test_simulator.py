@@ -1,9 +1,14 @@
-import pytest
-from rich_worlds import PDDL_WORLDS, ROADS, Listed, domain_of, effect, problem_of, schema, write_pddl
-from walks import Plado, walk_together
+import itertools
+import random
 
-from relrl.logic.terms import Var
+import pytest
+from agreement import DisagreementError, Plado, walk_together
+from reference import Reference
+from rich_worlds import PDDL_WORLDS, ROADS, Listed, domain_of, effect, problem_of, schema, write_pddl
+
+from relrl.logic.terms import Term, Var
 from relrl.worlds.blocks import blocks
+from relrl.worlds.model import Problem, one_of
 from relrl.worlds.pddl import pddl
 from relrl.worlds.simulator import Simulator
 from relrl.worlds.world import IllegalActionError
@@ -18,11 +23,23 @@ def named(name, facts):
 
 
 @pytest.mark.parametrize("name", PDDL_WORLDS)
-def test_random_walks_agree_with_plado(name, tmp_path):
-    model, peer = pddl(*write_pddl(tmp_path, name)), Plado(*write_pddl(tmp_path, name, plain=True))
-    taken, goals = walk_together(model, peer, steps=600, seed=0)
+@pytest.mark.parametrize("kind", [Plado, Reference])
+def test_random_walks_agree_with_other_simulators(name, kind, tmp_path):
+    model, peer = pddl(*write_pddl(tmp_path, name)), kind(*write_pddl(tmp_path, name, plain=kind is Plado))
+    taken, goals, _ = walk_together(model, peer, steps=600, seed=0)
     assert len({action[0] for action in taken}) == 3
     assert 0 < goals < len(taken)
+
+
+@pytest.mark.parametrize(
+    "change", [("(total-cost) 2", "(total-cost) 3"), ("(or (lit)", "(or"), ("(served ?p) (not", "(not")]
+)
+def test_such_a_walk_notices_a_difference(change, tmp_path):
+    domain, problem = write_pddl(tmp_path, "lift")
+    model = pddl(domain, problem)
+    domain.write_text(domain.read_text().replace(*change))
+    with pytest.raises(DisagreementError):
+        walk_together(model, Reference(domain, problem), steps=600, seed=0)
 
 
 def test_deletes_come_before_adds():
@@ -101,3 +118,46 @@ def test_a_seed_repeats_the_episodes():
     first, again, other = ([world.reset(seed), world.reset()] for seed in (1, 1, 2))
     assert first == again != other
     assert first[0] != first[1]
+
+
+def wander(world, seed, steps):
+    rng, seen = random.Random(seed), [world.reset(seed)]
+    for _ in range(steps):
+        seen += [legal := world.legal_actions(), world.step(rng.choice(legal))]
+    return seen
+
+
+@pytest.mark.parametrize("name", [*PDDL_WORLDS, "blocks"])
+def test_earlier_episodes_make_no_difference_even_to_the_order_of_actions(name, tmp_path):
+    model = blocks("arrange", (3, 30)) if name == "blocks" else pddl(*write_pddl(tmp_path, name))
+    used = Simulator(model)
+    for seed in range(4):
+        assert wander(used, seed, 150) == wander(Simulator(model), seed, 150)
+
+
+def test_legal_actions_stay_right_when_their_memory_overflows():
+    world, rng = Simulator(blocks("arrange", 12), max_steps=10**6), random.Random(0)
+    facts = world.reset().facts
+    for _ in range(3000):
+        clear = [block for (block,) in named("clear", facts)]
+        pairs = {*itertools.permutations(clear, 2), *((block, "table") for block in clear)} - named("on", facts)
+        legal = world.legal_actions()
+        assert sorted(legal) == sorted(("move", *pair) for pair in pairs)
+        facts = world.step(rng.choice(legal)).facts
+
+
+def test_steps_that_outgrow_every_buffer_are_taken_once():
+    names = [f"n{number}" for number in range(60)]
+    spread = [
+        effect(adds="pair(X, Y)", when="object(X), object(Y)", cost=1),
+        *one_of(Term("u"), (0.5, [effect(cost=1)])),
+    ]
+    domain = domain_of(
+        {"pair": 2}, schema("spread.", *spread), schema("cut(X, Y) :- pair(X, Y).", effect(deletes="pair(X, Y)"))
+    )
+    world = Simulator(Listed(domain, Problem("big", dict.fromkeys(names, "object"), (), (Term("pair", "n0", "n0"),))))
+    first = world.legal_actions(), world.step(("spread",)), world.legal_actions()
+    assert (len(named("pair", first[1].facts)), len(first[2])) == (3600, 3601)
+    assert first[1].reward in (-3600, -3601)
+    world.reset(0)
+    assert (world.legal_actions(), world.step(("spread",)), world.legal_actions()) == first

@@ -1,8 +1,8 @@
 import dataclasses
 
 import pytest
+from agreement import Plado
 from rich_worlds import PDDL_WORLDS, ROADS, problem_of, write_pddl
-from walks import Plado
 
 from relrl.logic.reader import parse_rules
 from relrl.worlds.blocks import blocks
@@ -55,10 +55,10 @@ def test_the_space_is_the_one_that_plado_finds(name, tmp_path):
 
     found, expected = {frozenset(peer.facts(peer.start)): peer.start}, set()
     for facts in states:
-        for name, action in peer.actions(found[facts]).items():
-            successor = peer.successor(found[facts], action)
+        for action in peer.actions(found[facts]):
+            [(successor, _, _)] = peer.outcomes(found[facts], action)
             found[target := frozenset(peer.facts(successor))] = successor
-            expected.add((facts, name, target))
+            expected.add((facts, action, target))
     assert {(states[source], action, states[target]) for source, action, target in edges} == expected
     assert space.is_goal.tolist() == [peer.is_goal(found[facts]) for facts in states]
     assert len(space) == len(found)

@@ -1,7 +1,6 @@
 """The whole state space of a small problem."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +17,7 @@ from relrl.logic.engine.machine import begin, sweep
 from relrl.logic.engine.store import begin_changes, commit_changes, intern, mix, short_key, stage, tick
 from relrl.logic.terms import Predicate
 from relrl.worlds.chance import CUTS, PROBABILITY, SIDES, first_outcome, next_outcome
-from relrl.worlds.dynamics import ACTION, Dynamics
+from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.model import Problem
 from relrl.worlds.transitions import PRECONDITION, holds, stage_deletion, stage_outcome
 
@@ -90,14 +89,6 @@ class StateSpace:
             if start[-1] <= len(room):
                 return States(start, room[: start[-1]])
             room = np.empty(start[-1], np.int32)
-
-    def picks(self, actions: Mapping[Predicate, str]) -> Flags:
-        """For each edge, whether its source has a fact that stands for its action. Each predicate names an action."""
-        seen = self.observe(list(actions))
-        atoms, places = np.unique(seen.atoms, return_inverse=True)
-        picked = self.database.atoms([(actions[fact.key], *fact.args) for fact in self.database.terms(atoms)], ACTION)
-        states = np.repeat(np.arange(len(self)), np.diff(seen.start))
-        return np.isin(self.edges.source.astype(np.int64) << 32 | self.edges.action, states << 32 | picked[places])
 
 
 def explore(dynamics: Dynamics, problem: Problem, limit: int, *, past_goals: bool = False) -> StateSpace | None:

@@ -62,7 +62,8 @@ class Arena:
         return self._world.reset(self._seed)
 
     def reset(self) -> None:
-        (self._facts, self._goal), self._seed = self._world.reset(self._seed), None
+        (facts, self._goal), self._seed = self._world.reset(self._seed), None
+        self._facts = frozenset(facts)
         self._goal_facts, self._goal_word = frozenset(goal_facts(self._signature, self._goal)), self._words[self._goal]
         self._for_goal, self.reward = self.pays_for_goal, 0.0
         self.solved = self._terminated = self.is_over = bool(self._world.solved)
@@ -95,7 +96,8 @@ class Arena:
             self.failed_calls[action.name] += 1
 
     def _step(self, action: Term) -> float:
-        self._facts, reward, self._terminated, truncated = self._world.step(action)
+        facts, reward, self._terminated, truncated = self._world.step(action)
+        self._facts = frozenset(facts)
         self.steps += 1
         self.reward += reward
         self.solved = self._terminated and bool(self._world.solved)

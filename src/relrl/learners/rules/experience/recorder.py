@@ -59,7 +59,7 @@ class Recorder:
     def find_cycle(self, seed: int) -> None:
         """Compare the first episodes of several seeds with the later ones of one."""
         firsts = [self._peek(seed + offset).facts for offset in range(_SEEDS_COMPARED)]
-        common, sizes = frozenset.intersection(*firsts), {*map(len, firsts)}
+        common, sizes = frozenset(firsts[0]).intersection(*firsts), {*map(len, firsts)}
         later = [self._peek(None).facts for _ in range(_LONGEST_CYCLE)]
         alike = [facts >= common and (len(sizes) > 1 or len(facts) in sizes) for facts in later]
         self.cycle = next((n for n in range(1, _LONGEST_CYCLE) if all(alike[n - 1 :: n])), _LONGEST_CYCLE)
