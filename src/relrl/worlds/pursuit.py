@@ -1,6 +1,6 @@
 """A black box whose episodes end when a query holds."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import lru_cache
 
 from relrl.errors import InputError, Location, did_you_mean
@@ -29,7 +29,8 @@ class Pursuit(BlackBox):
         self._world, self._goal = world, goal
         self._program = Program(companion_rules(world.signature))
         self._query = lru_cache(None)(self._compile)
-        self._mirror, self._facts, self._wanted = Mirror(self._program), frozenset[Term](), frozenset[Term]()
+        self._mirror, self._wanted = Mirror(self._program), frozenset[Term]()
+        self._facts: Set[Term] = frozenset()
         self.reset(0)
         self._seed: int | None = 0
 
@@ -70,14 +71,14 @@ class Pursuit(BlackBox):
         terminated |= self._solved
         return Step(facts, reward if self._goal is None else -1.0, terminated, truncated and not terminated)
 
-    def _enter(self, facts: frozenset[Term]) -> None:
+    def _enter(self, facts: Set[Term]) -> None:
         self._mirror.change(facts - self._facts, self._facts - facts)
         self._facts, self._solved = facts, self._mirror.state.holds(self._test)
 
     def _compile(self, test: Body) -> Query:
         return self._program.compile([Rule(Term("goal"), test, _WHERE)])
 
-    def _require_objects(self, goal: Body, facts: frozenset[Term]) -> None:
+    def _require_objects(self, goal: Body, facts: Set[Term]) -> None:
         for name in names_in(goal):
             if (self.signature.type_predicate(OBJECT), name) not in facts:
                 known = {part for fact in facts for part in fact.args if isinstance(part, str)}
