@@ -25,7 +25,11 @@ def no_cell(row: Reals, offer: int) -> int:
 @inline
 def record(agent: Agent, options: Options, tile: int, target: float, error: float) -> None:
     """Add a TD target to the cell that the action taken was in, for each of a tile's offers."""
-    row, end, offer = agent.fringes[tile], agent.links[tile, of.END], of.FIRST_OFFER
+    if tile and agent.links[tile, of.CONCRETE]:
+        return
+    # The root's totals are the scale for all tiles, so it keeps them even once it has no rivals.
+    row, offer = agent.fringes[tile], of.FIRST_OFFER
+    end = offer if agent.links[tile, of.CONCRETE] else agent.links[tile, of.END]
     is_leaf = agent.links[tile, of.FEATURE] == of.NONE
     agent.links[tile, of.VISITS] = agent.links[tile, of.VISITS] % 2_000_000_000 + 1
     while offer < end:

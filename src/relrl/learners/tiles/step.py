@@ -103,8 +103,7 @@ def _learn(agent: Agent, options: Options, actions: int, reward: float, ending: 
     target = reward + options.discount * gq.dot(weights, of.WEIGHT, phi_bar)
     error = target - gq.dot(weights, of.WEIGHT, phi)
     for tile in phi.rows:
-        if not agent.links[tile, of.CONCRETE]:
-            fringe.record(agent, options, tile, target, error)
+        fringe.record(agent, options, tile, target, error)
     # The tiles share the credit evenly, so Q moves at the same rate however many there are.
     rates = gq.Rates(options.learning_rate / tiles, options.secondary_rate, options.discount, options.trace_decay)
     traced, count = agent.lists[of.ELIGIBLE], counters[of.TRACED]
