@@ -41,6 +41,11 @@ class Catalogue:
             numbers.append(self._numbers[feature.name])
         return list(dict.fromkeys(numbers))
 
+    def that_concern(self, action: object, numbers: Iterable[int]) -> list[int]:
+        """Those of some features that can have a value for the actions of a name."""
+        cases = {number: self.features[number].cases(self._actions) for number in numbers}
+        return [number for number in cases if any(case.action.name == action for case in cases[number])]
+
     def extend(self, number: int) -> None:
         """Work out a feature's extensions."""
         start = len(self._extensions)

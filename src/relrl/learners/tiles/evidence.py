@@ -32,8 +32,8 @@ def best_supported(agent: Agent, options: Options, tile: int) -> int:
         if offer != incumbent and is_available(options, row, offer):
             gain, cells = _explained(row, offer)
             variance = max(spread - gain, 0.0) / max(row[of.COUNT] - cells, 1.0) + floor
-            # A split that still tells something goes only if its whole subtree predicts worse than the rival alone.
-            is_safe = to_beat < _CONVINCING * variance or spread - gain < row[of.MISSES]
+            # A split may tell little itself and much with those below it, so a rival must beat the whole subtree.
+            is_safe = not incumbent or spread - gain < row[of.MISSES]
             gain *= 1 + boost(options, row, offer)
             score = gain / variance - _PER_CELL * (cells - 2)
             is_better = gain >= max(_ADVANTAGE * to_beat, to_beat + _CONVINCING * variance)

@@ -22,7 +22,9 @@ _EXAMPLE = "boolean(name, move(A, B)) :- Body."
 
 class Language(NamedTuple):
     features: tuple[Feature, ...]
-    """Those that the root is offered."""
+    """Those that are offered from the start."""
+    action_name: Feature | None
+    """The first split, if the world has several kinds of action."""
     grammar: Grammar
     background: tuple[Rule, ...]
 
@@ -46,14 +48,17 @@ def language_of(task: Task, goals: Iterable[Body], *, grow: bool) -> Language:
     if not declarations:
         features = list(constant_tests(signature))
         templates = itertools.islice(signature_templates(signature, goals, background), MOST_FEATURES)
-    if len(signature.actions) > 1 and all(feature.name != "action" for feature in features):
-        features.insert(0, action_name(signature))
+    first = action_name(signature) if len(signature.actions) > 1 else None
+    for feature in features:
+        if first and feature.name == first.name:
+            cause = f"the feature '{first.name}' is built in, and tells the kinds of action apart."
+            raise InputError(f"{cause} Give yours another name.", feature.rules[0].where)
     grammar = Grammar(signature, templates, grow=grow)
     features += itertools.islice(grammar.first_features(), MOST_FEATURES + 1)
     if len(features) > MOST_FEATURES:
         advice = "Declare fewer in a --language file" + ", or use --set variables=fixed" * grow
         raise InputError(f"the world has more than {MOST_FEATURES:,} features. {advice}.")
-    return Language(tuple(features), grammar, background)
+    return Language(tuple(features), first, grammar, background)
 
 
 def _separate(rules: tuple[Rule, ...]) -> tuple[tuple[Rule, ...], tuple[Rule, ...]]:

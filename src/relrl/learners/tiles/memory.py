@@ -1,5 +1,6 @@
 """An agent's arrays: made, grown when a kernel asks, and turned into and out of a tile coding."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -33,12 +34,18 @@ class Memory:
         self.options = options
         self._catalogue = catalogue = Catalogue(program, signature, language.grammar)
         catalogue.numbers(start.features if start else ())
+        catalogue.numbers(filter(None, [language.action_name]))
         offered = catalogue.numbers(language.features)
         cells = sum(catalogue.features[number].cells + 1 for number in offered)
         self.agent = catalogue.installed(_one_tile(len(offered), cells))
-        tree.plant(self.agent, np.array(offered, np.int32))
-        if start:
-            self._graft(0, start.root)
+        first = language.action_name
+        root = start.root if start else Tile(0, first, 0, (Tile(0),) * first.cells) if first else Tile(0)
+        if first and root.feature and root.feature.name == first.name:
+            # An action's worth often has no link with the state until the kinds of action are told apart.
+            offers = [catalogue.that_concern(name, offered) for name in root.feature.values]
+            self._graft(0, root, [], *offers)
+        else:
+            self._graft(0, root, offered)
 
     @property
     def tiles(self) -> int:
@@ -83,14 +90,17 @@ class Memory:
     def _when(self) -> str:
         return f"after {self.agent.counters[of.DECISIONS]:,} steps,"
 
-    def _graft(self, number: int, tile: Tile) -> None:
+    def _graft(self, number: int, tile: Tile, offers: list[int] | None, *within: list[int]) -> None:
+        """Copy a tile to a leaf, which may be given offers. So may its children, by `within`."""
+        if offers is not None:
+            tree.plant(self.agent, number, np.array(offers, np.int32))
         self.agent.weights[number, of.WEIGHT] = tile.weight
         if tile.feature:
             (feature,) = self._catalogue.numbers([tile.feature])
             self.run(lambda: tree.graft(self.agent, self.options, number, feature, tile.threshold))
             child = int(self.agent.links[number, of.CHILD])
-            for part in tile.children:
-                self._graft(child, part)
+            for part, own in itertools.zip_longest(tile.children, within):
+                self._graft(child, part, own)
                 child = int(self.agent.links[child, of.SIBLING])
 
     def _grow(self, width: int) -> None:

@@ -48,12 +48,13 @@ def path_sum(agent: Agent, tile: int) -> float:
 
 
 @kernel
-def plant(agent: Agent, features: Indices) -> None:
-    """Make the root, with an offer of each of some features."""
-    _clear(agent, 0)
-    agent.counters[of.TILES] = agent.counters[of.USED] = 1
+def plant(agent: Agent, tile: int, features: Indices) -> None:
+    """Offer some features to a leaf that has no offers. If it is the root, make it first."""
+    if not tile:
+        _clear(agent, 0)
+        agent.counters[of.TILES] = agent.counters[of.USED] = 1
     for feature in features:
-        _offer(agent, 0, feature, agent.measures[feature, of.LEAST], agent.measures[feature, of.MOST], 1, 0.0)
+        _offer(agent, tile, feature, agent.measures[feature, of.LEAST], agent.measures[feature, of.MOST], 1, 0.0)
 
 
 @kernel
