@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from relrl.policy.evaluation import evaluate as evaluate
     from relrl.policy.file import load as load
     from relrl.policy.policy import Policy as Policy
+    from relrl.policy.rollouts import Rollouts as Rollouts
+    from relrl.policy.rollouts import rollouts as rollouts
     from relrl.policy.solving import Outcome as Outcome
     from relrl.policy.solving import solve as solve
     from relrl.policy.subroutines import subroutine as subroutine
@@ -56,6 +58,8 @@ if TYPE_CHECKING:
     from relrl.worlds.schemas.world import model as model
     from relrl.worlds.simulator import Simulator as Simulator
     from relrl.worlds.world import IllegalActionError as IllegalActionError
+    from relrl.worlds.world import Start as Start
+    from relrl.worlds.world import Step as Step
     from relrl.worlds.world import World as World
 
     __version__: str
@@ -75,8 +79,11 @@ _MODULES = {
     "Policy": "policy.policy",
     "Progress": "learners.learner",
     "Report": "worlds.checking",
+    "Rollouts": "policy.rollouts",
     "Signature": "logic.signature",
     "Simulator": "worlds.simulator",
+    "Start": "worlds.world",
+    "Step": "worlds.world",
     "Task": "learners.learner",
     "Term": "logic.terms",
     "Training": "learners.learner",
@@ -100,6 +107,7 @@ _MODULES = {
     "pddl": "worlds.pddl",
     "rddl": "worlds.rddl",
     "read_dataset": "induction.experiment",
+    "rollouts": "policy.rollouts",
     "solve": "policy.solving",
     "subroutine": "policy.subroutines",
     "to_gymnasium": "worlds.gym",

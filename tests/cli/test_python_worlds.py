@@ -2,6 +2,8 @@ import sys
 
 import pytest
 
+from relrl.worlds.naming import files_named
+
 WORLD = """import random
 
 import relrl
@@ -113,6 +115,25 @@ def test_a_stated_goal_is_tested_for_a_world_that_has_no_solved(edited):
     assert edited("evaluate dice.pl dice.py --json", old, new).json["solved"] == 100
 
 
+def test_any_seed_suits_numpy(edited):
+    result = edited(
+        "evaluate dice.pl dice.py --seed -1", "Random(seed)", "Random(__import__('numpy').random.seed(seed))"
+    )
+    assert result.code == 0
+
+
+def test_no_policy_is_saved_over_a_worlds_file(edited, folder):
+    (folder / "instances").mkdir()
+    (folder / "instances" / "one.rddl").write_text("")
+    assert folder / "instances" / "one.rddl" in files_named(["domain.rddl", str(folder / "instances")])
+    assert "one of the inputs" in edited("train dice.py:Dice -o dice.py").err
+
+
+def test_a_black_box_has_no_plans(edited):
+    result = edited("solve dice.pl dice.py")
+    assert (result.code, "relrl evaluate" in result.err) == (2, True)
+
+
 def test_a_world_may_import_its_neighbours(edited, folder):
     (folder / "dice_prices.py").write_text("HIGH = 7")
     result = edited("evaluate dice.pl dice.py --json", "-self.price", "-__import__('dice_prices').HIGH")
@@ -130,6 +151,7 @@ def test_a_world_may_import_its_neighbours(edited, folder):
             "dice.py:1: minigrid is not installed. Install",
         ),
         ("wanted(face)", "wanted(face", "dice.py:7: "),
+        ("action[1]", "__import__('numpy').random.default_rng(-1)", "dice.py:29: ValueError: expected non-negative"),
         ("action[1]", "action[2]", "dice.py:29: IndexError: tuple index out of range"),
         (
             "self.shown == self.wanted",
@@ -199,6 +221,8 @@ def test_a_likely_mistake_gets_a_warning(edited, alone, old, new, message):
         ("dice.py --world-set price=dear", "bad value 'dear' for the setting 'price'"),
         ("dice.py:fixed --size 3", "'fixed' is one fixed world, so it has no setting 'size'."),
         ("dice.py --size 2-2000", "at most 100"),
+        ("dice:Dice", "as in dice.py:Dice."),
+        ("dice.py --max-steps 0", "the step limit must be more than 0"),
         ("dice.py problems", "makes its own problems"),
         ("dies.py:make", "dies.py: cannot read the file"),
     ],

@@ -1,3 +1,4 @@
+import copy
 import itertools
 import random
 import runpy
@@ -144,6 +145,20 @@ def test_observations_tell_states_apart_and_masks_mark_the_legal_actions(world):
                 break
         for matched in (pairs, numbers):
             assert len(matched) == len(dict(matched)) == len({second for _, second in matched})
+
+
+def test_a_copy_goes_on_from_the_same_state_by_itself():
+    env = relrl.to_gymnasium(runpy.run_path(EXAMPLES / "warehouse.py")["Warehouse"](6))
+    env.reset(seed=0)
+
+    def play(env):
+        for _ in range(100):
+            observation, reward, terminated, _, info = env.step(min(env.legal))
+            yield observation.tolist(), reward, info["is_success"]
+            if terminated:
+                env.reset()
+
+    assert list(play(copy.deepcopy(env))) == list(play(env))
 
 
 def test_the_layout_is_the_documented_one():

@@ -112,7 +112,11 @@ def test_sysadmin_follows_pyrddlgyms_own_environment():
 
 @pytest.mark.parametrize(
     "saved",
-    [lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n"), lambda text: text + "// é, no newline"],
+    [
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace(" = ", "\xa0=\t") + "// é, no newline",
+    ],
 )
 def test_files_as_people_save_them_give_the_same_world(read, saved):
     assert list(walk(read(saved(DOMAIN), saved(INSTANCE)), 0, 20)) == list(walk(read(), 0, 20))
@@ -135,7 +139,7 @@ def test_an_instance_of_another_domain_is_refused(read):
         ("state-fluent, int", "state-fluent, real", "domain.rddl:7: the real state fluent 'water' is not supported."),
         ("feeling' = feel;", "feeling' = = feel;", "domain.rddl:17: unexpected '='."),
         ("horizon = 6;", "horizon 6;", "i0.rddl:11: unexpected '6'."),
-        ("horizon = 6;", "horizon = $6;", "i0.rddl:11: unexpected '$'."),
+        ("horizon = 6;", "horizon = #6;", "i0.rddl:11: RDDL has no use for the character '#'."),
         ("discount = 0.5;\n}", "", "i0.rddl:13: the file ends inside a block."),
         ("open(a);", "opne(a);", "i0.rddl:9: Variable <opne> referenced in init-state block"),
         ("| unlock(?t)", "| unlok(?t)", "domain.rddl:16: "),

@@ -11,7 +11,7 @@ def check(world: World, /, *, seed: Seed = 0, json: Json = False, options: World
         from relrl.worlds.loading import python_file  # Help pages need not wait for these.
         from relrl.worlds.twin import require_same_elsewhere
 
-        report = relrl.check(open_world(world, options), seed=seed, progress=bar.update)
+        report = relrl.check(open_world(world, options), seed=seed, max_steps=options.max_steps, progress=bar.update)
         if python_file(world[0]):
             require_same_elsewhere(world, options.settings, seed)
     if json:

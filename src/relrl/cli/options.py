@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -49,7 +49,7 @@ class WorldOptions:
 DEFAULTS = WorldOptions()
 
 
-def open_world(words: list[str], options: WorldOptions) -> Any:
+def open_world(words: list[str], options: WorldOptions) -> "relrl.Model | relrl.World":
     from relrl.worlds.naming import named_world
 
     world = named_world(words, options.settings)

@@ -4,7 +4,6 @@ import random
 import typing
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 
@@ -19,8 +18,9 @@ from relrl.policy.policy import Policy
 from relrl.worlds.facts import Fact, Goal, as_set, read_action
 from relrl.worlds.goals import companion_rules, goal_test
 from relrl.worlds.legality import legal_fact, legality
+from relrl.worlds.memo import Memo
 from relrl.worlds.mirror import Mirror
-from relrl.worlds.observations import REMEMBERED, Observations
+from relrl.worlds.observations import Observations
 
 Reason = typing.Literal["goal holds", "no legal action", "no rule fires"]
 
@@ -59,12 +59,12 @@ class Agent:
         self._ties = acting.FIRST_MATCH if seed is None else acting.RANDOM_MATCH
         self._program = Program([*policy.axioms, *companion_rules(policy.signature), *definitions(policy)])
         self._observations = Observations(policy.signature, policy.axioms, policy.background)
-        self._legal_fact = lru_cache(REMEMBERED)(lambda action: legal_fact(read_action(action, policy.signature)))
+        self._legal_facts = Memo(self._legal_fact)
         self._among_given = Chooser(self._program, policy, legality(policy.signature))
         self._by_preconditions = Chooser(self._program, policy, policy.preconditions) if policy.preconditions else None
         self._legal = compile_rules(self._program, list(policy.preconditions))
         self._mirror = Mirror(self._program)
-        self._goal_tests: dict[Body, Query] = {}
+        self._goal_tests = Memo(self._compile_goal)
         self._episode: _Episode | None = None
         _load_kernels()
 
@@ -75,7 +75,7 @@ class Agent:
         """
         self._episode, seen = None, self._observations
         seen.begin(facts, goal, objects)
-        test = self._compile_goal(seen.goal)
+        test = self._goal_tests[goal_test(self.policy.signature, seen.goal)]
         self._mirror.load(seen.ordered(seen.facts), room=_ROOM)
         state = self._mirror.state
         state.seed(self._random.getrandbits(31))
@@ -112,16 +112,17 @@ class Agent:
         return self._by_preconditions
 
     def _observe(self, episode: _Episode, facts: Iterable[Fact], legal: Iterable[Fact]) -> None:
-        seen, before, now = self._observations, episode.legal, set(map(self._legal_fact, as_set(legal, "action")))
+        seen, before = self._observations, episode.legal
+        now = set(map(self._legal_facts.__getitem__, as_set(legal, "action")))
         gained, lost = seen.observe(facts)
         episode.legal = now
         self._mirror.change(seen.ordered(gained | (now - before)), seen.ordered(lost | (before - now)))
 
-    def _compile_goal(self, goal: Body) -> Query:
-        test = goal_test(self.policy.signature, goal)
-        if test not in self._goal_tests:
-            self._goal_tests[test] = self._program.compile([Rule(Term("goal"), test)])
-        return self._goal_tests[test]
+    def _legal_fact(self, action: object) -> Term:
+        return legal_fact(read_action(action, self.policy.signature))
+
+    def _compile_goal(self, test: Body) -> Query:
+        return self._program.compile([Rule(Term("goal"), test)])
 
     def _may_act(self, state: Database) -> bool:
         all_known = len(self._legal) == len(self.policy.signature.actions)

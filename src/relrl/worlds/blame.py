@@ -38,7 +38,8 @@ def place_of(function: object) -> Location | None:
 
 
 def _is_library(file: str) -> bool:
-    return file.startswith("<frozen") or any(Path(file).is_relative_to(folder) for folder in _LIBRARIES)
+    """Compiled extensions and generated code name files that are not there."""
+    return not Path(file).is_file() or any(Path(file).is_relative_to(folder) for folder in _LIBRARIES)
 
 
 def _location(file: str, line: int, column: int = 0) -> Location:

@@ -10,7 +10,7 @@ from relrl.worlds.blackbox import guarded
 from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.inspection import Inspection
 from relrl.worlds.model import Domain, Model, Problem
-from relrl.worlds.world import World
+from relrl.worlds.world import BlackBox, World
 
 _COMPARED = 3
 
@@ -32,13 +32,19 @@ class Report:
     """What is allowed in a black box, but is often a mistake."""
 
 
-def check(world: Model | World, *, seed: int = 0, progress: Callable[[int, int], None] | None = None) -> Report:
+def check(
+    world: Model | World,
+    *,
+    seed: int = 0,
+    max_steps: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
     """Read every problem of a model, or walk through a black box, and raise `InputError` at the first fault.
 
     `progress` gets how many problems are read, of how many.
     """
     if not isinstance(world, Model):
-        return _check_black_box(world, seed)
+        return _check_black_box(guarded(world, max_steps), seed)
     first, *others = world.sources(seed)
     problem, total = first.read(), 1 + len(others)
     if not problem.path:
@@ -51,8 +57,7 @@ def check(world: Model | World, *, seed: int = 0, progress: Callable[[int, int],
     return Report(world.domain.signature.name, total, str(first.path), *counts)
 
 
-def _check_black_box(world: World, seed: int) -> Report:
-    box = guarded(world)
+def _check_black_box(box: BlackBox, seed: int) -> Report:
     signature, inspection = box.signature, Inspection(box, seed)
     first, last = inspection.moments[0], inspection.moments[-1]
     objects = sum(fact.name == signature.type_predicate(OBJECT) for fact in first.facts)

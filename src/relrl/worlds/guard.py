@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from numbers import Real
 from typing import Any, TypeVar
 
 from relrl.errors import InputError, Location
 from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.terms import Term
+from relrl.settings import require_positive
 from relrl.worlds.blame import blamed, place_of
 from relrl.worlds.facts import as_set, brief, read_action, read_discount, read_start, read_term
 from relrl.worlds.goals import goal_facts
+from relrl.worlds.memo import Memo
 from relrl.worlds.model import Problem, step_limit
-from relrl.worlds.observations import REMEMBERED, Observations
+from relrl.worlds.observations import Observations
 from relrl.worlds.world import BlackBox, IllegalActionError, Start, Step
 
 _T = TypeVar("_T")
@@ -29,13 +30,14 @@ class Guarded(BlackBox):
     """
 
     def __init__(self, world: Any, max_steps: int | None = None) -> None:
+        require_positive({"the step limit": max_steps})
         _require_parts(world)
         super().__init__(world.signature, world)
         self.world, self._max_steps = world, max_steps
         self._culprits = {name: getattr(world, name) for name in _METHODS} | getattr(world, "culprits", {})
         self._observations = Observations(self.signature)
-        self._read_action = lru_cache(REMEMBERED)(self._with_key)
-        self._read_actions = lru_cache(_LISTS_REMEMBERED)(self._in_order)
+        self._read_action = Memo(self._with_key)
+        self._read_actions = Memo(self._in_order, _LISTS_REMEMBERED)
         self._legal: dict[Term, Any] | None = None
         """The legal actions, once asked for, each with the form that the world gave it in."""
         self.reset(0)
@@ -57,7 +59,8 @@ class Guarded(BlackBox):
 
     def reset(self, seed: int | None = None) -> Start:
         seed, self._seed, self._legal = self._seed if seed is None else seed, None, None
-        return self._call("reset", self._reset, seed)
+        # NumPy and Gymnasium refuse a seed outside this range.
+        return self._call("reset", self._reset, None if seed is None else seed % 2**32)
 
     def legal_actions(self) -> Sequence[Term]:
         return list(self._legal_now())
@@ -98,12 +101,12 @@ class Guarded(BlackBox):
         return Start(self._facts, self.goal)
 
     def _list_actions(self) -> dict[Term, Any]:
-        return self._read_actions(as_set(self.world.legal_actions(), "action"))
+        return self._read_actions[as_set(self.world.legal_actions(), "action")]
 
     def _in_order(self, given: frozenset[Any]) -> dict[Term, Any]:
         """Sorted, because a world may well list them by looping over a set, whose order differs between processes."""
-        read = sorted(zip(map(self._read_action, given), given, strict=True), key=lambda pair: pair[0][0])
-        return {action: form for (_, action), form in read}
+        forms = sorted(given, key=lambda form: self._read_action[form][0])
+        return {self._read_action[form][1]: form for form in forms}
 
     def _with_key(self, given: object) -> tuple[str, Term]:
         action = read_action(given, self.signature)

@@ -13,7 +13,6 @@ from typing import Any
 import msgspec
 
 from relrl.errors import InputError, Location, did_you_mean
-from relrl.files import read_text
 from relrl.worlds.blackbox import black_box
 from relrl.worlds.blame import blamed, place_of
 from relrl.worlds.mixture import mixture
@@ -52,7 +51,9 @@ def python_world(word: str, settings: Mapping[str, Any] | None = None, sizes: ra
 
 def _run(path: Path) -> types.ModuleType:
     """As an import, but under a name that shadows no library, and with no bytecode left behind to go stale."""
-    code = compile(read_text(path), str(path), "exec", dont_inherit=True)
+    if not path.is_file():
+        raise InputError("cannot read the file: there is no such file.", Location(str(path)))
+    code = compile(path.read_bytes(), str(path), "exec", dont_inherit=True)
     module = types.ModuleType(f"relrl_world_{path.stem}")
     module.__file__, sys.modules[module.__name__] = str(path.resolve()), module
     if (folder := str(path.resolve().parent)) not in sys.path:

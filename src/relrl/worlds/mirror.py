@@ -1,14 +1,13 @@
 """A database that follows facts which are kept in Python."""
 
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 
 import numpy as np
 
 from relrl.kernels import Words
 from relrl.logic.engine import Database, Program
 from relrl.logic.terms import Term
-from relrl.worlds.observations import REMEMBERED
+from relrl.worlds.memo import Memo
 
 
 class Mirror:
@@ -16,7 +15,7 @@ class Mirror:
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._key = lru_cache(REMEMBERED)(lambda fact: program.symbols.encode([fact]).tobytes())
+        self._encoded = Memo(self._encode)
         self.load(())
 
     def load(self, facts: Iterable[Term], room: int = 0) -> None:
@@ -34,4 +33,7 @@ class Mirror:
         self.state.change(atoms[: len(lost)], atoms[len(lost) :])
 
     def _keys(self, facts: Iterable[Term]) -> Words:
-        return np.frombuffer(bytearray().join(map(self._key, facts)), np.int64)
+        return np.frombuffer(bytearray().join(map(self._encoded.__getitem__, facts)), np.int64)
+
+    def _encode(self, fact: Term) -> bytes:
+        return self._program.symbols.encode([fact]).tobytes()

@@ -11,9 +11,10 @@ from relrl.worlds.loading import python_file, python_world
 from relrl.worlds.model import Model
 from relrl.worlds.pddl import pddl
 from relrl.worlds.rddl import rddl
+from relrl.worlds.rddl.files import REPOSITORY, rddl_files
 from relrl.worlds.world import World
 
-_BLOCKS, _RDDL = "blocks:", "rddl:"
+_BLOCKS = "blocks:"
 
 
 def named_world(words: Sequence[str], settings: Mapping[str, Any]) -> Model | World:
@@ -31,12 +32,20 @@ def named_world(words: Sequence[str], settings: Mapping[str, Any]) -> Model | Wo
 
 
 def files_named(words: Sequence[str]) -> list[Path]:
-    """The files that the words name directly, which no output may overwrite."""
-    return [python_file(word) or Path(word) for word in words]
+    """The files that no output may overwrite: those named, and the RDDL files in any folder."""
+    paths = [python_file(word) or Path(word) for word in words]
+    return [*paths, *(file for path in paths if _is_rddl(words[0]) for file in rddl_files(path))]
+
+
+def _is_rddl(word: str) -> bool:
+    return word.startswith(REPOSITORY) or word.lower().endswith(".rddl")
 
 
 def _from_files(words: Sequence[str], settings: Mapping[str, Any]) -> Model | World:
-    is_rddl = words[0].startswith(_RDDL) or words[0].lower().endswith(".rddl")
+    is_rddl = _is_rddl(words[0])
+    module, colon, name = words[0].rpartition(":")
+    if colon and Path(f"{module}.py").is_file() and not Path(words[0]).exists():
+        raise InputError(f"name a world in Python by its file, as in {module}.py:{name}.")
     if settings:
         kind, key = "an RDDL" if is_rddl else "a PDDL", next(iter(settings))
         raise InputError(f"{kind} world has no setting '{key}'. Its problems are those in its files.")

@@ -1,7 +1,6 @@
 """Whole states, as a caller gives them, turned into changes with the types that they imply."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 from relrl.errors import InputError, did_you_mean
@@ -9,10 +8,8 @@ from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.terms import Body, Literal, Rule, Term, Var
 from relrl.worlds.facts import Fact, Goal, as_set, read_goal, read_term
 from relrl.worlds.goals import goal_facts
+from relrl.worlds.memo import Memo
 from relrl.worlds.names import atoms_in, companions, state_predicates, why_unknown
-
-REMEMBERED = 2**17
-"""So many distinct facts are read only once. A world that counts can show new ones for ever."""
 
 
 class Observations:
@@ -28,8 +25,8 @@ class Observations:
             for type_ in (OBJECT, *signature.types)
         }
         self._argument_types = {**signature.predicates, **{names[0]: (type_,) for type_, names in self._types.items()}}
-        self._implied = lru_cache(REMEMBERED)(self._read)
-        self._fixed_by = lru_cache(REMEMBERED)(self._read_literal)
+        self._implied = Memo(self._read)
+        self._fixed_by = Memo(self._read_literal)
         self._objects: dict[str, str] = {}
         """Those declared, and those assumed to be of a default type."""
         self._declare(signature.constants)
@@ -50,7 +47,7 @@ class Observations:
             self._declare(declared)
         self._objects = declared
         gained, lost = self._move(facts)
-        before, self._fixed = self._fixed, [fact for literal in self.goal for fact in self._fixed_by(literal)]
+        before, self._fixed = self._fixed, [fact for literal in self.goal for fact in self._fixed_by[literal]]
         self._fixed += self._declared_facts
         self._count(gained + self._fixed, lost + before)
         if signature.defaults:
@@ -70,7 +67,7 @@ class Observations:
 
     def ordered(self, facts: Iterable[Term]) -> list[Term]:
         """Ties between matches follow the order of the facts, so it must not be that of a set."""
-        return sorted(facts, key=self._rank)
+        return sorted(facts, key=self._ranks.__getitem__)
 
     def untyped(self) -> list[Any]:
         """The objects whose type nobody stated, and which may well have a narrower one than their facts imply."""
@@ -78,7 +75,7 @@ class Observations:
         general = {ancestor for names in self._types.values() for ancestor in names[1:]}
         narrow = {names[0] for names in self._types.values()} - general
         typed = {fact[1] for fact in self._support if fact[0] in narrow}
-        stated = {fact[1] for given in self._state for fact in self._implied(given)[:1] if fact[0] in general}
+        stated = {fact[1] for given in self._state for fact in self._implied[given][:1] if fact[0] in general}
         objects = {fact[1] for fact in self._support if fact[0] == signature.type_predicate(OBJECT)}
         return sorted(objects - typed - stated - self._objects.keys(), key=repr)
 
@@ -93,20 +90,24 @@ class Observations:
                 raise InputError(_why_no_type(self._signature, name, type_))
         self._declared = list(objects.items())
         self._declared_facts = [Term(each, name) for name, type_ in objects.items() for each in self._types[type_]]
-        names, ranks = self._signature.names, _Ranks({name: (-index, "") for index, name in enumerate(objects)})
-        self._rank = lru_cache(REMEMBERED)(
-            lambda fact: (names.get(fact[0], len(names)), fact[0], *map(ranks.__getitem__, fact[1:]))
-        )
+        self._places = {name: -index for index, name in enumerate(objects)}
+        self._ranks = Memo(self._rank)
+
+    def _rank(self, fact: Term) -> tuple[Any, ...]:
+        """Declared objects are in the order that a world would give them. Other values follow, by their text."""
+        names, places = self._signature.names, self._places
+        ranks = ((places[value], "") if value in places else (1, repr(value)) for value in fact.args)
+        return names.get(fact.name, len(names)), fact.name, *ranks
 
     def _move(self, facts: Iterable[Fact]) -> tuple[list[Term], list[Term]]:
         """Take a new state, and return the reasons that come and those that go."""
         before, state, implied = self._state, as_set(facts), self._implied
         added = () if state is before else state - before
-        gained = [each for fact in added for each in implied(fact)]
+        gained = [each for fact in added for each in implied[fact]]
         self._state = state
         if len(state) == len(before) + len(added):
             return gained, []
-        return gained, [each for fact in before - state for each in implied(fact)]
+        return gained, [each for fact in before - state for each in implied[fact]]
 
     def _count(self, gained: list[Term], lost: list[Term]) -> tuple[set[Term], set[Term]]:
         support, new, gone = self._support, set(), set()
@@ -154,13 +155,6 @@ class Observations:
         return [
             Term(name, arg) for arg, type_ in typed if not isinstance(arg, Var) for name in self._types.get(type_, ())
         ]
-
-
-class _Ranks(dict[Any, tuple[int, str]]):
-    """Declared objects are in the order that a world would give them. Other values follow, by their text."""
-
-    def __missing__(self, value: Any) -> tuple[int, str]:
-        return self.setdefault(value, (1, repr(value)))
 
 
 def _why_no_type(signature: Signature, name: str, type_: str) -> str:

@@ -1,16 +1,15 @@
 """A black box whose episodes end when a query holds."""
 
 from collections.abc import Sequence, Set
-from functools import lru_cache
 
 from relrl.errors import InputError, Location, did_you_mean
 from relrl.logic.engine import Program, Query
 from relrl.logic.signature import OBJECT
 from relrl.logic.terms import Body, Rule, Term
 from relrl.worlds.goals import companion_rules, goal_facts, goal_test
+from relrl.worlds.memo import REMEMBERED, Memo
 from relrl.worlds.mirror import Mirror
 from relrl.worlds.names import names_in
-from relrl.worlds.observations import REMEMBERED
 from relrl.worlds.world import BlackBox, Start, Step
 
 _WHERE = Location("<goal>")
@@ -28,7 +27,7 @@ class Pursuit(BlackBox):
         super().__init__(world.signature, world)
         self._world, self._goal = world, goal
         self._program = Program(companion_rules(world.signature))
-        self._query = lru_cache(None)(self._compile)
+        self._queries = Memo(self._compile)
         self._mirror, self._wanted = Mirror(self._program), frozenset[Term]()
         self._facts: Set[Term] = frozenset()
         self.reset(0)
@@ -55,7 +54,7 @@ class Pursuit(BlackBox):
             self._require_objects(goal := self._goal, facts)
         if len(self._mirror.addresses) > REMEMBERED:
             self._mirror.load(self._facts | self._wanted)
-        self._test, wanted = self._query(goal_test(self.signature, goal)), frozenset(goal_facts(self.signature, goal))
+        self._test, wanted = self._queries[goal_test(self.signature, goal)], frozenset(goal_facts(self.signature, goal))
         self._mirror.change(wanted - self._wanted, self._wanted - wanted)
         self._wanted = wanted
         self._enter(facts)

@@ -16,6 +16,7 @@ from relrl.logic.terms import Term
 from relrl.worlds.blackbox import black_box
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.gym.encoding import Encoding
+from relrl.worlds.memo import Memo
 from relrl.worlds.model import Model
 from relrl.worlds.world import IllegalActionError, World
 
@@ -57,7 +58,7 @@ class Environment(gymnasium.Env[Observation, np.int64]):
         else:
             raise InputError("every episode is over before it begins.")
         self.encoding.begin(self._facts)
-        self._numbers = _Numbers(self.encoding)
+        self._numbers = Memo(self.encoding.number)
         self._observation = np.zeros(self.encoding.size, np.float32)
         self._write(gained=[*self._facts, *goal_facts(self.world.signature, goal)], lost=())
         self._steps_left, self._misses = self._max_steps or math.inf, 0
@@ -110,16 +111,6 @@ class Environment(gymnasium.Env[Observation, np.int64]):
     def _info(self) -> dict[str, Any]:
         success = {} if (solved := self.world.solved) is None else {"is_success": solved}
         return {"action_mask": self._mask.copy(), "illegal": False, **success}
-
-
-class _Numbers(dict[Term, int]):
-    """The number of each action in one episode."""
-
-    def __init__(self, encoding: Encoding) -> None:
-        self._encoding = encoding
-
-    def __missing__(self, action: Term) -> int:
-        return self.setdefault(action, self._encoding.number(action))
 
 
 def _twin(world: Model | World, encoding: Encoding, max_steps: int | None, illegal_reward: float | None) -> Environment:

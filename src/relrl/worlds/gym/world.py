@@ -61,7 +61,7 @@ class _Environment:
         self.culprits = {"reset": facts, "step": facts, "legal_actions": actions}
 
     def reset(self, seed: int | None = None) -> tuple[Iterable[Fact], Goal]:
-        self._observation, self._info = self.env.reset(seed=None if seed is None else seed % 2**63)
+        self._observation, self._info = self.env.reset(seed=seed)
         self.solved = False if self._solved else None
         return self._facts(self._observation), self._goal(self._observation) if callable(self._goal) else self._goal
 

@@ -14,7 +14,7 @@ from relrl.worlds.extras import require
 
 REPOSITORY = "rddl:"
 
-_COMMENT = re.compile(r"//.*")
+_BLANK = re.compile(r"//.*|[^\S\n ]")  # Text pasted from a page or a paper has spaces that the lexer does not know.
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -57,6 +57,11 @@ def find(domain: PathLike, instances: Sequence[PathLike | int]) -> tuple[Text, l
     if not instances and not first.has("instance"):
         raise InputError("the file has no 'instance' block. Give instance files after it.", Location(str(domain)))
     return first, found or [first]
+
+
+def rddl_files(folder: Path) -> list[Path]:
+    """Those at any depth, other than hidden ones."""
+    return sorted(file for file in folder.rglob("*") if file.suffix.lower() == ".rddl" and file.name[0] != ".")
 
 
 def lifted_model(domain: Text, instance: Text) -> Any:
@@ -122,7 +127,7 @@ def _parser() -> Any:
         raise _UnexpectedError(f"unexpected '{token.value}'{remark}.", token.lineno)
 
     def unexpected_character(token: Any) -> None:
-        raise _UnexpectedError(f"unexpected '{token.value[0]}'.", token.lineno)
+        raise _UnexpectedError(f"RDDL has no use for the character {token.value[0]!r}.", token.lineno)
 
     # Its own handlers count lines across both files, and skip a character that they do not know.
     parser._parser.errorfunc, parser.lexer._lexer.lexerrorf = unexpected_token, unexpected_character
@@ -139,12 +144,11 @@ def _place(files: Sequence[Text], line: int) -> Location:
 
 
 def _read(path: Path) -> Text:
-    return Text(path, _COMMENT.sub("", read_text(path)))
+    return Text(path, _BLANK.sub(" ", read_text(path)))
 
 
 def _instances(path: Path) -> list[Text]:
-    files = [file for file in path.rglob("*") if file.suffix.lower() == ".rddl" and not file.name.startswith(".")]
-    texts = [text for text in map(_read, sorted(files) if path.is_dir() else [path]) if text.has("instance")]
+    texts = [text for text in map(_read, rddl_files(path) if path.is_dir() else [path]) if text.has("instance")]
     if not texts:
         raise InputError("there is no RDDL instance here.", Location(str(path)))
     return texts
