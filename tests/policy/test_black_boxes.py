@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from python_worlds import LEFT, RIGHT, Corridor, Meter, policy_for
 from small_worlds import ferry_policy
@@ -54,6 +56,11 @@ def test_a_random_walk_leaves_by_the_exit_as_often_as_theory_says():
     first, again, other = (relrl.evaluate(None, Corridor(5, start=1), episodes=600, seed=seed) for seed in (1, 1, 2))
     assert first == again != other
     assert first.solved / 600 == pytest.approx(1 / 4, abs=0.06)
+
+
+def test_a_world_may_have_more_than_the_policy_knows_of():
+    signature = relrl.declare("hall", predicates="at(cell), next(cell, cell)", actions="walk(cell)")
+    assert relrl.evaluate(replace(policy_for(Corridor, RIGHT), signature=signature), Corridor()).solved == 100
 
 
 def test_a_policy_for_another_world_is_refused():

@@ -5,7 +5,7 @@ import random
 import statistics
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from relrl.errors import InputError
@@ -80,7 +80,9 @@ def evaluate(
         if result.has_goal or not result.failures:
             return result
         world = black_box(world, max_steps)
-    agent = policy.agent(seed=seed if random_ties else None) if policy else None
+    # The world may have predicates and actions that the policy has never heard of, and does not need.
+    fitted = policy and replace(policy, signature=world.signature, preconditions=())
+    agent = fitted.agent(seed=seed if random_ties else None) if fitted else None
     played = (_Score(*trial) for trial in trials(agent, world, seed))
     return _summarise(_first(played, total, progress), None, has_goal=world.solved is not None)
 
