@@ -37,7 +37,9 @@ class Plado:
     """plado's view of a problem, with the methods of a `Reference`."""
 
     def __init__(self, domain: Path, problem: Path) -> None:
-        self._task = task = Task(*parse_and_normalize(str(domain), str(problem)))
+        parsed = parse_and_normalize(str(domain), str(problem))
+        self._bonus = float(parsed[1].goal_reward.value_str) if parsed[1].goal_reward else 0
+        self._task = task = Task(*parsed)
         self._legal, self._successors = ApplicableActionsGenerator(task), SuccessorGenerator(task)
         self._actions: dict[Atom, Any] = {}
         self.start, self.is_goal = task.initial_state, GoalChecker(task)
@@ -48,7 +50,8 @@ class Plado:
         return set(legal)
 
     def outcomes(self, state: State, action: Atom) -> list[tuple[State, float, float]]:
-        successors = self._successors(state, self._actions[action])
+        # plado gives no successor at all if no effect's condition holds.
+        successors = self._successors(state, self._actions[action]) or [(state, 1)]
         return [(after, self._reward(state, after), float(probability)) for after, probability in successors]
 
     def facts(self, state: State) -> frozenset[Atom]:
@@ -60,6 +63,8 @@ class Plado:
         for index, function in enumerate(self._task.functions):
             if function.name == "total-cost":
                 return float(before.fluents[index][()] - after.fluents[index][()])
+            if function.name == "reward":
+                return float(after.fluents[index][()] - before.fluents[index][()]) + self._bonus * self.is_goal(after)
         return -1
 
 

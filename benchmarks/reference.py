@@ -3,6 +3,7 @@
 A state is a frozen set of tuples. A formula is a nested tuple, as in the file.
 """
 
+import functools
 import itertools
 import math
 import re
@@ -15,7 +16,8 @@ from typing import Any, NamedTuple
 Atom = tuple[str, ...]
 Binding = dict[str, str]
 Variables = dict[str, tuple[str, ...]]
-Tables = dict[str, set[Atom]]
+Tables = dict[Any, set[Atom]]
+"""Facts by predicate, and by predicate, position and value."""
 
 _CONNECTIVES = ("and", "or", "not", "imply", "exists", "forall", "=")
 
@@ -44,7 +46,7 @@ class Reference:
         self._step_cost = words.isdisjoint(["increase", "decrease"]) and ":rewards" not in _words(
             sections[":requirements"]
         )
-        self._known: dict[frozenset[Atom], Tables] = {}
+        self._tables = functools.lru_cache(8)(self._derive)
 
     def actions(self, state: frozenset[Atom]) -> set[Atom]:
         found = set()
@@ -71,19 +73,14 @@ class Reference:
     def facts(self, state: frozenset[Atom]) -> frozenset[Atom]:
         return state
 
-    def _tables(self, state: frozenset[Atom]) -> Tables:
-        """A state's facts by predicate, with the derived ones."""
-        if state not in self._known:
-            tables = self._known[state] = defaultdict(set)
-            for fact in state:
-                tables[fact[0]].add(fact)
-            for rules in self._strata:
-                while new := {
-                    fact for rule in rules for fact in self._heads(rule, tables) if fact not in tables[fact[0]]
-                }:
-                    for fact in new:
-                        tables[fact[0]].add(fact)
-        return self._known[state]
+    def _derive(self, state: frozenset[Atom]) -> Tables:
+        """A state's facts, with the derived ones."""
+        tables: Tables = defaultdict(set)
+        _enter(state, tables)
+        for rules in self._strata:
+            while new := {fact for rule in rules for fact in self._heads(rule, tables) if fact not in tables[fact[0]]}:
+                _enter(new, tables)
+        return tables
 
     def _heads(self, rule: Any, tables: Tables) -> Iterator[Atom]:
         (name, *declared), body = rule
@@ -223,12 +220,26 @@ def _matches(atoms: list[Atom], binding: Binding, allowed: dict[str, set[str]], 
     if not atoms:
         yield binding
         return
-    options = [
-        [new for fact in tables[atom[0]] if (new := _match(atom, fact, binding, allowed)) is not None] for atom in atoms
+    candidates = [_candidates(atom, binding, allowed, tables) for atom in atoms]
+    fewest = min(range(len(atoms)), key=lambda index: len(candidates[index]))
+    for fact in candidates[fewest]:
+        if (new := _match(atoms[fewest], fact, binding, allowed)) is not None:
+            yield from _matches(atoms[:fewest] + atoms[fewest + 1 :], binding | new, allowed, tables)
+
+
+def _enter(facts: Iterable[Atom], tables: Tables) -> None:
+    for fact in facts:
+        for key in (fact[0], *((fact[0], *pair) for pair in enumerate(fact[1:]))):
+            tables[key].add(fact)
+
+
+def _candidates(atom: Atom, binding: Binding, allowed: dict[str, set[str]], tables: Tables) -> set[Atom]:
+    known = [
+        (place, binding.get(name, name))
+        for place, name in enumerate(atom[1:])
+        if name in binding or name not in allowed
     ]
-    fewest = min(range(len(atoms)), key=lambda index: len(options[index]))
-    for new in options[fewest]:
-        yield from _matches(atoms[:fewest] + atoms[fewest + 1 :], binding | new, allowed, tables)
+    return min((tables[atom[0], *pair] for pair in known), key=len, default=tables[atom[0]])
 
 
 def _match(atom: Atom, fact: Atom, binding: Binding, allowed: dict[str, set[str]]) -> Binding | None:

@@ -108,6 +108,13 @@ def test_spelling_does_not_matter(read, respell):
     assert (world.domain, vars(problem)) == (plain.domain, vars(plain_problem))
 
 
+def test_a_fact_that_an_effect_makes_with_a_wider_type_does_not_pass_for_its_own(read):
+    tow = "(:action tow :parameters (?x) :effect (at ?x depot))"
+    world = relrl.Simulator(read(declaring(tow))[0])
+    world.step(("tow", "south"))
+    assert [action for action in world.legal_actions() if action.name == "drive"] == [("drive", "v", "depot", "north")]
+
+
 def test_sections_come_in_any_order(read):
     types = "(:types van bike - vehicle town)"
     assert read((types, ""), ("?to))))", f"?to))) {types})"))[0].domain == read()[0].domain

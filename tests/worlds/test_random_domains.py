@@ -65,7 +65,7 @@ class Writer:
     def write(self, folder):
         paths = folder / "domain.pddl", folder / "problem.pddl"
         paths[0].write_text(f"""(define (domain random) (:requirements :rewards)
-          (:types big small - thing) (:constants k - thing) (:predicates (p) (q ?a) (r ?a ?b) (d ?a))
+          (:types big small - thing) (:constants k - thing) (:predicates (p) (q ?a - thing) (r ?a - thing ?b) (d ?a))
           (:derived (d ?a) (or {self.condition(["?a", "k"], 2, STORED)} (exists (?b) (and (r ?a ?b) (d ?b)))))
           {" ".join(map(self.action, ["one", "two", "three"]))})""")
         paths[1].write_text(f"""(define (problem random) (:domain random) (:objects x - big y - small)

@@ -21,6 +21,7 @@ from relrl.policy.player import Player
 from relrl.policy.policy import Policy
 from relrl.worlds.arena import Arena
 from relrl.worlds.encoding import Encoder
+from relrl.worlds.implied import without_implied_types
 from relrl.worlds.listing import put_legal_actions
 from relrl.worlds.model import Model, Problem, step_limit
 from relrl.worlds.snapshots import flipped
@@ -109,7 +110,7 @@ def rollouts(
         raise InputError("rollouts need a model, and a policy without subroutines. Use `evaluate` for the others.")
     if policy:
         require_compatible(policy, world.domain)
-    player = Player(policy, world.domain)
+    player = Player(policy, without_implied_types(world.domain))
     arena, log = Arena(player.dynamics), _new_log(episodes)
     arena.state.seed(seed)
     log.marks[_RANDOM] = arena.state.heap[at.RANDOM]

@@ -94,6 +94,8 @@ class Domain:
     signature: Signature
     schemas: tuple[Schema, ...]
     axioms: tuple[Rule, ...] = ()
+    is_typed: bool = field(default=False, kw_only=True)
+    """Whether its problems' facts have been checked against the types in the signature."""
 
     @cached_property
     def fluents(self) -> tuple[Predicate, ...]:

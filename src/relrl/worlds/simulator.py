@@ -15,6 +15,7 @@ from relrl.logic.signature import Signature
 from relrl.logic.terms import Term
 from relrl.worlds.arena import Arena
 from relrl.worlds.dynamics import ACTION, Dynamics
+from relrl.worlds.implied import without_implied_types
 from relrl.worlds.listing import put_legal_actions
 from relrl.worlds.model import Model, Problem, step_limit
 from relrl.worlds.snapshots import flipped
@@ -35,7 +36,7 @@ class Simulator:
 
     def __init__(self, model: Model, *, max_steps: int | None = None) -> None:
         self._model, self._max_steps = model, max_steps
-        self._arena = Arena(Dynamics(model.domain))
+        self._arena = Arena(Dynamics(without_implied_types(model.domain)))
         self._schemas = self._arena.dynamics.schemas
         self._known: dict[object, Problem] = {}
         self._starts: WeakKeyDictionary[Problem, Start] = WeakKeyDictionary()

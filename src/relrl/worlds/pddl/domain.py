@@ -42,7 +42,7 @@ def read_domain(path: PathLike) -> Domain:
     rewarded = any(flag in section for section in sections[":requirements"] for flag in _REWARDS)
     if not rewarded and not any(reader.states_costs for reader in readers):
         schemas = list(map(_costing_one, schemas))
-    return Domain(signature, tuple(schemas), axioms)
+    return Domain(signature, tuple(schemas), axioms, is_typed=True)
 
 
 def _signature(name: str, sections: dict[str, list[Node]]) -> Signature:
