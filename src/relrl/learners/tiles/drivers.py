@@ -13,8 +13,10 @@ from relrl.learners.tiles.memory import Memory
 from relrl.learners.tiles.problems import batches
 from relrl.learners.tiles.step import step
 from relrl.logic.engine import Database, Program
+from relrl.logic.engine.derive import refresh
 from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.terms import Rule, Term
+from relrl.worlds import listing
 from relrl.worlds.course import Course
 from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.goals import goal_facts
@@ -48,9 +50,12 @@ class Driver(ABC):
     def free_memory(self) -> None:
         """Move to a new heap once most of this one is facts that were true only in the past."""
         if self._state.size > 4 * self._compact_size + _GARBAGE:
-            self._state = self._state.compacted(self._stored, room=self._state.size // 4)
-            self._state.true_atoms(())
-            self._compact_size = self._state.size
+            self._compact()
+
+    def _compact(self) -> None:
+        self._state = self._state.compacted(self._stored, room=self._state.size // 4)
+        self._state.run(refresh)
+        self._compact_size = self._state.size
 
     def _require_progress(self) -> None:
         steps, episodes = self._idle_since
@@ -76,6 +81,7 @@ class ModelDriver(Driver):
             _query(dynamics.program, course.potential if course else None),
             dynamics.program.relations([key for key in self._stored if key not in switched]),
             *next(self._batches),
+            listings=listing.new_memory(),
             actions=np.zeros(0, np.int32),
             marks=np.zeros(episodes.MARK_SIZE, np.int64),
             sums=np.zeros(episodes.SUM_SIZE),
@@ -97,6 +103,10 @@ class ModelDriver(Driver):
                 keys, problems = next(self._batches)
                 self._life = self._life._replace(keys=keys, problems=problems)
                 self._life.marks[episodes.NEXT] = 0
+
+    def _compact(self) -> None:
+        super()._compact()
+        listing.forget(self._life.listings)
 
     def _call(self, steps: int, most_episodes: int) -> Callable[[], None]:
         def call() -> None:

@@ -10,8 +10,9 @@ from relrl.learners.tiles.step import require_room, step
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.arithmetic import to_number
 from relrl.logic.engine.derive import refresh
-from relrl.logic.engine.store import arity, begin_changes, commit_changes, intern, next_atom, stage
-from relrl.worlds.transitions import holds, legal_actions, schema_of, stage_effects
+from relrl.logic.engine.store import arity, begin_changes, commit_changes, intern, stage
+from relrl.worlds.listing import put_legal_actions
+from relrl.worlds.transitions import holds, schema_of, stage_deletion, stage_effects
 
 # A row of `problems`: where its facts' keys begin and end, its goal query, and how its episode ends.
 KEYS, KEYS_END, GOAL, STEP_LIMIT, GOAL_REWARD, STUCK_ENDING, PROBLEM_SIZE = range(7)
@@ -32,6 +33,7 @@ class Life(NamedTuple):
     """The relations that a start replaces."""
     keys: Words
     problems: RealMatrix
+    listings: Words
     actions: Indices
     marks: Words
     sums: Reals
@@ -69,11 +71,7 @@ def live(code: Words, heap: Words, agent: Agent, options: Options, life: Life, s
 def _start(code: Words, heap: Words, life: Life) -> None:
     """Change the state into the next problem's, so that what the two have in common need not be matched again."""
     begin_changes(heap)
-    for relation in life.stored:
-        atom = heap[code[relation + at.ADDRESS] + at.FIRST]
-        while atom:
-            stage(heap, atom, 0)
-            atom = next_atom(heap, atom, -1)
+    stage_deletion(code, heap, life.stored)
     problem = life.problems[life.marks[NEXT]]
     key = int(problem[KEYS])
     while key < problem[KEYS_END]:
@@ -87,7 +85,7 @@ def _decide(code: Words, heap: Words, agent: Agent, options: Options, life: Life
     marks, sums, problem = life.marks, life.sums, life.problems[life.marks[NEXT] - 1]
     solved = holds(code, heap, int(problem[GOAL]), 0)
     if agent.counters[of.STAGE] == of.LEARNING:  # A step that is taken up again must see the same list.
-        marks[LEGAL] = 0 if solved else legal_actions(code, heap, life.schemas, life.actions)
+        marks[LEGAL] = 0 if solved else put_legal_actions(code, heap, life.schemas, life.listings, life.actions, 0)
     count = marks[LEGAL]
     require_room(agent, count)
     if count:
