@@ -2,14 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from relrl.learners.tiles.grammar import Template, argument_types, boolean, general_actions
+from relrl.learners.tiles.grammar import Template, argument_types, boolean, count, general_actions
 from relrl.logic.signature import GOAL, GOAL_NOT, NUMBER, OBJECT, UNACHIEVED, UNWANTED, Signature
+from relrl.logic.strata import Definitions
 from relrl.logic.syntax import LIST
-from relrl.logic.terms import Body, Compare, Rule, Term, Var
+from relrl.logic.terms import Body, Compare, Predicate, Rule, Term, Var
 from relrl.policy.features import ENUMERATED, Feature
 from relrl.worlds.goals import any_arguments, ground_atom
+
+Predicates = Mapping[Predicate, tuple[str, ...]]
 
 _MOST_FORMS = 256  # Past so many for one predicate, its forms with constants are left out.
 
@@ -33,15 +36,27 @@ def constant_tests(signature: Signature) -> Iterator[Feature]:
             yield from (boolean(action, Compare("=", parameter, name)) for name in _constants(signature, type_))
 
 
-def signature_templates(signature: Signature, goals: Iterable[Body], background: Iterable[Rule]) -> Iterator[Template]:
-    """Each predicate with each argument known, new or a constant. Of the companions, those that some goal has."""
+def predicates_of(signature: Signature, goals: Iterable[Body], background: Sequence[Rule]) -> Predicates:
+    """The world's predicates, those of their companions that some goal has, and the background's."""
     known = argument_types(signature)
     predicates = {key: known[key] for key in signature.keys}
     for literal in itertools.chain.from_iterable(goals):
         if atom := ground_atom(signature, literal):
             kinds = (GOAL, UNACHIEVED) if atom is literal else (GOAL_NOT, UNWANTED)
             predicates |= {(signature.companion(kind, atom.name), len(atom.args)): known[atom.key] for kind in kinds}
-    predicates |= {rule.head.key: (OBJECT,) * len(rule.head.args) for rule in background}
+    # A rule that needs its arguments bound cannot bring in an object.
+    inlined = Definitions(background).inlined
+    defined = (rule.head.key for rule in background if rule.head.key not in inlined)
+    return predicates | {key: (OBJECT,) * key[1] for key in defined}
+
+
+def counts(predicates: Predicates) -> Iterator[Feature]:
+    """How many facts each predicate has."""
+    return (count(Term(name, *any_arguments(arity, "_"))) for name, arity in predicates if arity)
+
+
+def signature_templates(signature: Signature, predicates: Predicates) -> Iterator[Template]:
+    """Each predicate with each argument known, new or a constant, and each type."""
     for (name, _), types in predicates.items():
         yield from _forms(signature, name, types)
     for type_ in signature.types:

@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 from relrl.logic.printer import format_body, format_term
 from relrl.logic.signature import NUMBER, OBJECT, Signature, fresh_name
-from relrl.logic.terms import Argument, Body, Compare, Predicate, Rule, Term, Var, substitute, variables
+from relrl.logic.terms import Aggregate, Argument, Body, Compare, Predicate, Rule, Term, Var, substitute, variables
 from relrl.policy.features import BOOLEAN, REAL, Feature
 from relrl.worlds.names import companions
 
 ANY_ACTION = Var("_")
+
+_LOOKAHEAD = 128
 
 
 class Template(NamedTuple):
@@ -23,6 +25,9 @@ class Template(NamedTuple):
 
     inputs: tuple[Var, ...]
     body: Body
+
+
+_Typed = tuple[Template, Mapping[Var, str]]
 
 
 class _Query(NamedTuple):
@@ -39,6 +44,8 @@ class Grammar:
         self._kinds = {signature.type_predicate(type_): type_ for type_ in (OBJECT, *signature.types)}
         self._argument_types = argument_types(signature)
         self._templates = [(template, self._types_in(template.body)) for template in templates]
+        tests = [typed for typed in self._templates if _is_test(*typed)]
+        self._tests = [[typed for typed in tests if min(len(typed[0].inputs), 2) == inputs] for inputs in (1, 2)]
 
     def first_features(self) -> Iterator[Feature]:
         """The templates without inputs, and the others on the arguments of each action."""
@@ -55,21 +62,25 @@ class Grammar:
                 yield from self._with_lookahead(query, newest)
 
     def _with_lookahead(self, query: _Query, needed: Sequence[Var]) -> Iterator[Feature]:
-        """That an object exists seldom tells anything, so one test of it is offered along with it."""
-        for longer in self._steps(query, needed):
-            yield _feature(longer)
-            newest = [variable for variable in _newest(longer) if variable not in variables(query.body)]
-            if self._grow and newest and not longer.value:
-                tests = (test for test in self._steps(longer, newest) if _newest(test) == newest or test.value)
-                yield from map(_feature, tests)
+        """That an object exists seldom tells anything, so one test of it is offered along with it.
 
-    def _steps(self, query: _Query, needed: Sequence[Var]) -> Iterator[_Query]:
+        Each offer costs time at every step. So tests that relate it to other objects are left out if they are many.
+        """
+        steps = list(self._steps(query, needed, self._templates))
+        opened = [step for step in steps if self._grow and not step.value and _newest(step) != _newest(query)]
+        for templates in self._tests:
+            tests = (test for step in opened for test in self._steps(step, _newest(step), templates))
+            found = list(itertools.islice(tests, _LOOKAHEAD + 1))
+            steps += found if len(found) <= _LOOKAHEAD else []
+        return map(_feature, steps)
+
+    def _steps(self, query: _Query, needed: Sequence[Var], templates: Sequence[_Typed]) -> Iterator[_Query]:
         """The query with one more template, among whose inputs is one of the needed variables, if any are needed."""
-        known = self._types_in(query.body, query.action)
-        for template, types in self._templates:
+        known, wanted = self._types_in(query.body, query.action), set(needed)
+        for template, types in templates:
             choices = [[name for name in known if self._fits(known[name], types.get(to))] for to in template.inputs]
             for inputs in itertools.product(*choices):
-                if len(set(inputs)) == len(inputs) and (set(inputs) & set(needed) if needed else not inputs):
+                if (not wanted.isdisjoint(inputs) if wanted else not inputs) and len(set(inputs)) == len(inputs):
                     yield from self._instances(query, known, template, types, inputs)
 
     def _instances(
@@ -139,8 +150,19 @@ def general_actions(signature: Signature) -> Iterator[Term]:
             yield Term(name, *map(Var, letters))
 
 
+def count(atom: Term) -> Feature:
+    """How many facts match an atom."""
+    total = Var("N")
+    return _feature(_Query(ANY_ACTION, (Aggregate("count", 1, (atom,), total),), total))
+
+
 def boolean(action: Term, test: Compare) -> Feature:
     return _feature(_Query(action, (test,)))
+
+
+def _is_test(template: Template, types: Mapping[Var, str]) -> bool:
+    """Whether it brings in no object."""
+    return all(variable in template.inputs or type_ == NUMBER for variable, type_ in types.items())
 
 
 def _newest(query: _Query) -> list[Var]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from relrl.errors import InputError, Location, did_you_mean
 from relrl.learners.learner import Task
-from relrl.learners.tiles.derived import action_name, constant_tests, signature_templates
+from relrl.learners.tiles.derived import action_name, constant_tests, counts, predicates_of, signature_templates
 from relrl.learners.tiles.grammar import Grammar, Template
 from relrl.logic.reader import parse_rules, read_rules
 from relrl.logic.terms import Body, Rule, Term, Var, group_by_head, variables
@@ -46,8 +46,9 @@ def language_of(task: Task, goals: Iterable[Body], *, grow: bool) -> Language:
     features = list(read_features(rule for rule in declarations if rule.head.name != TEMPLATE).values())
     templates: Iterable[Template] = [_template(rule) for rule in declarations if rule.head.name == TEMPLATE]
     if not declarations:
-        features = list(constant_tests(signature))
-        templates = itertools.islice(signature_templates(signature, goals, background), MOST_FEATURES)
+        predicates = predicates_of(signature, goals, background)
+        features = [*constant_tests(signature), *counts(predicates)]
+        templates = itertools.islice(signature_templates(signature, predicates), MOST_FEATURES)
     first = action_name(signature) if len(signature.actions) > 1 else None
     for feature in features:
         if first and feature.name == first.name:
