@@ -99,7 +99,7 @@ def test_a_bad_mapping_is_refused(options, message):
     [
         ("gymnasium", "gymnasium", lambda: relrl.to_gymnasium(Corridor())),
         ("gymnasium", "gymnasium", lambda: relrl.from_gymnasium("Taxi-v4", LAKE, facts=list, actions={})),
-        ("rddlrepository.core.manager", "rddl", lambda: relrl.rddl("rddl:SysAdmin_MDP_ippc2011", 1)),
+        ("rddlrepository", "rddl", lambda: relrl.rddl("rddl:SysAdmin_MDP_ippc2011", 1)),
     ],
 )
 def test_a_missing_extra_gives_the_install_command(monkeypatch, module, extra, use):

@@ -47,6 +47,7 @@ instance first {
     discount = 0.5;
 }
 """
+MANY = "{a, b, " + ", ".join(f"t{number}" for number in range(2000)) + "}"
 
 
 @pytest.fixture
@@ -146,6 +147,7 @@ def test_an_instance_of_another_domain_is_refused(read):
         ("forall_{?t : tank} [fill(?t) <= 2];", "", "domain.rddl:10: the int action 'fill' needs bounds"),
         ("fill(?t) > 0 => open(?t)", "unlock(?t)", "domain.rddl:20: the preconditions allow no single action here."),
         ("non-fluents = two;", "non-fluents = three;", "i0.rddl:8: there are no non-fluents named 'three'"),
+        pytest.param("{a, b}", MANY, "i0.rddl:3: the instance has 4,016,015 ground variables", id="too large"),
         ("horizon = 6;", "horizon = 0;", "i0.rddl:11: the horizon must be"),
         ("discount = 0.5;", "discount = 1.5;", "i0.rddl:12: the discount must be"),
     ],

@@ -121,7 +121,7 @@ class Inspection:
         if moments[0].solved is None and not any(moment.reward for moment in moments):
             yield "There is no goal, and every reward was 0. Give rewards, a goal, or a 'solved' attribute."
         elif moments[0].solved is None and any(moment.terminated for moment in moments):
-            yield "Episodes terminate, but nothing says which are successes. If some are, add a 'solved' attribute."
+            yield "Episodes terminate, but nothing says which are successes. If some are, give a goal or 'solved'."
         elif moments[0].solved is not None and not any(moment.solved for moment in moments):
             yield f"{steps:,} random steps never reached the goal. Check that it can be, and train on small sizes."
         if moments[0].solved is None and all(moment.legal for moment in moments):

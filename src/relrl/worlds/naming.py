@@ -11,7 +11,8 @@ from relrl.worlds.loading import python_file, python_world
 from relrl.worlds.model import Model
 from relrl.worlds.pddl import pddl
 from relrl.worlds.rddl import rddl
-from relrl.worlds.rddl.files import REPOSITORY, rddl_files
+from relrl.worlds.rddl.files import rddl_files
+from relrl.worlds.rddl.repository import REPOSITORY
 from relrl.worlds.world import World
 
 _BLOCKS = "blocks:"

@@ -2,17 +2,19 @@
 
 import contextlib
 import functools
+import math
 import re
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from relrl.errors import InputError, Location, did_you_mean
+from relrl.errors import InputError, Location
 from relrl.files import PathLike, read_text
 from relrl.worlds.extras import require
+from relrl.worlds.rddl.repository import REPOSITORY, in_repository
 
-REPOSITORY = "rddl:"
+MOST_VARIABLES = 2_000_000
 
 _BLANK = re.compile(r"//.*|[^\S\n ]")  # Text pasted from a page or a paper has spaces that the lexer does not know.
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -47,12 +49,10 @@ class Text(NamedTuple):
 def find(domain: PathLike, instances: Sequence[PathLike | int]) -> tuple[Text, list[Text]]:
     """A domain and its instances: files and folders, or a name in rddlrepository and the names of its instances."""
     if str(domain).startswith(REPOSITORY):
-        domain, instances = _in_repository(str(domain).removeprefix(REPOSITORY), list(map(str, instances)))
+        domain, instances = in_repository(str(domain).removeprefix(REPOSITORY), list(map(str, instances)))
     first = _read(Path(domain))
     if not first.has("domain"):
-        raise InputError(
-            "the file has no 'domain' block. Give the domain first, then instances.", Location(str(domain))
-        )
+        raise InputError("the file has no 'domain' block. The domain comes first.", Location(str(domain)))
     found = [text for path in instances for text in _instances(Path(str(path)))]
     if not instances and not first.has("instance"):
         raise InputError("the file has no 'instance' block. Give instance files after it.", Location(str(domain)))
@@ -81,6 +81,7 @@ def lifted_model(domain: Text, instance: Text) -> Any:
         raise InputError(f"there are no non-fluents named '{wanted}' in this file.", where)
     try:
         with explained(*files):
+            _require_few_variables(tree, instance)
             return require("pyRDDLGym.core.compiler.model").RDDLLiftedModel(tree)
     except InputError:
         # Published instances misname their domain and still fit it, so this is only ever an explanation.
@@ -103,9 +104,17 @@ def explained(*files: Text) -> Iterator[None]:
         order = files[::-1] if re.search("init-state|non-fluents block|instance", cause) or not own else files
         places = (file.locate(name) for name in re.findall(r"<([^<>\s]+)>", cause) for file in order)
         where = next(filter(None, places), Location(str(order[0].path)))
-        raise InputError(
-            cause if own else f"pyRDDLGym fails on this: {type(error).__name__}: {cause}", where
-        ) from error
+        raise InputError(cause if own else f"pyRDDLGym fails: {type(error).__name__}: {cause}", where) from error
+
+
+def _require_few_variables(tree: Any, instance: Text) -> None:
+    """pyRDDLGym lists every grounding of every variable."""
+    declared = [*tree.domain.types, *filter(None, tree.non_fluents.objects or ())]
+    sizes = {type_: len(objects) for type_, objects in declared if objects != "object"}
+    count = sum(math.prod(sizes.get(type_, 0) for type_ in each.param_types or ()) for each in tree.domain.pvariables)
+    if count > MOST_VARIABLES:
+        cause = f"the instance has {count:,} ground variables, and the limit is {MOST_VARIABLES:,}."
+        raise InputError(cause, instance.locate("objects"))
 
 
 class _UnexpectedError(Exception):
@@ -152,14 +161,3 @@ def _instances(path: Path) -> list[Text]:
     if not texts:
         raise InputError("there is no RDDL instance here.", Location(str(path)))
     return texts
-
-
-def _in_repository(name: str, instances: list[str]) -> tuple[str, list[str]]:
-    repository = require("rddlrepository.core.manager").RDDLRepoManager()
-    if name not in (names := repository.list_problems()):
-        raise InputError(f"rddlrepository has no domain '{name}'.{did_you_mean(name, names)}")
-    problem = repository.get_problem(name)
-    known = sorted(problem.list_instances(), key=lambda text: (len(text), text))
-    if not instances or not set(instances) <= set(known):
-        raise InputError(f"name instances of {name} after it, out of: {', '.join(known)}.")
-    return problem.get_domain(), [problem.get_instance(instance) for instance in instances]
