@@ -82,6 +82,17 @@ def test_fluents_become_facts_and_preconditions_choose_the_legal_actions(read):
     assert texts(world.legal_actions()) == sorted([*legal, "fill(b, 1)", "fill(b, 2)"])
 
 
+@pytest.mark.parametrize("domain", ["CooperativeRecon_ippc2018", "EarthObservation_ippc2018"])
+def test_the_legal_actions_are_those_that_pyrddlgym_accepts(domain):
+    world = relrl.rddl(f"rddl:{domain}", 1)
+    simulator, actions, counts = world.world._simulator, world.world._actions, set()
+    for moment in walk(world, 0, 12):
+        accepts = simulator.check_action_preconditions
+        assert set(moment.legal) == {each for each in actions._terms if accepts(actions.values(each), silent=True)}
+        counts.add(len(moment.legal))
+    assert max(counts) < len(actions._terms) or len(counts) > 1
+
+
 def test_the_older_block_of_constraints_counts_too(read):
     older = "state-action-constraints { forall_{?t : tank} [unlock(?t) => ~open(?t)]; }; action-preconditions"
     world = read(DOMAIN.replace("action-preconditions", older))

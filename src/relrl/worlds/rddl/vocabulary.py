@@ -1,10 +1,12 @@
 """An RDDL domain's variables as predicates and actions."""
 
+import itertools
 from collections import Counter
 from typing import Any
 
 from relrl.errors import InputError
 from relrl.logic.signature import NUMBER, OBJECT, Signature, fresh_name
+from relrl.logic.terms import Term
 from relrl.worlds.rddl.files import Text
 
 _REFUSED = {"observ-fluent": "observation", "state-fluent": "real state", "action-fluent": "real action"}
@@ -31,6 +33,17 @@ class Vocabulary:
             types=dict.fromkeys(model.type_to_objects, (OBJECT,)),
             constants={name: type_ for name, type_ in model.object_to_type.items() if type_ in model.enum_types},
         )
+
+    def ground(self, name: str) -> list[Term]:
+        """A variable's groundings, in the order of its array."""
+        objects = (self._model.type_to_objects[type_] for type_ in self._model.variable_params[name])
+        return [Term(self.names[name], *args) for args in itertools.product(*objects)]
+
+    def valued(self, name: str, term: Term, value: Any) -> Term:
+        """A grounding with a value from its array."""
+        if (range_ := self._model.variable_ranges[name]) == "bool":
+            return term
+        return Term(*term, value if range_ in ("int", "real") else self._model.type_to_objects[range_][value])
 
     def _types(self, name: str) -> tuple[str, ...]:
         range_ = self._model.variable_ranges[name]
