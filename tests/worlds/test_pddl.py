@@ -115,6 +115,11 @@ def test_a_fact_that_an_effect_makes_with_a_wider_type_does_not_pass_for_its_own
     assert [action for action in world.legal_actions() if action.name == "drive"] == [("drive", "v", "depot", "north")]
 
 
+def test_an_accent_is_the_same_in_one_character_or_two(read):
+    _, problem = read(("south", "s\u00fcd"), starting("(busy su\u0308d)"))
+    assert ("busy", "s\u00fcd") in problem.facts
+
+
 def test_sections_come_in_any_order(read):
     types = "(:types van bike - vehicle town)"
     assert read((types, ""), ("?to))))", f"?to))) {types})"))[0].domain == read()[0].domain
@@ -299,6 +304,7 @@ def test_a_flaw_in_a_domain_has_its_line_and_cause(read, change, line, cause):
         (("b - bike", "v - bike"), 2, "'v' is declared as both van and bike."),
         (("b - bike", "?b - bike"), 2, "'?b' cannot be an object, which has a plain name and one type."),
         (("b - bike", "v\udce9lo - bike"), 2, "this is not UTF-8 text. Save the file as UTF-8."),
+        (("b - bike", "b \u2013 bike"), 2, "'\u2013' is a typographic dash. Write a plain '-' before a type."),
         (starting("busy"), 3, "expected a fact, in parentheses."),
         (starting("(busy (north))"), 3, "expected an object or a variable."),
         (starting("(not (busy nort))"), 3, "'nort' is not a declared object. Did you mean 'north'?"),

@@ -8,6 +8,9 @@ from relrl.errors import did_you_mean
 from relrl.logic.signature import NUMBER, OBJECT, Signature
 from relrl.worlds.pddl.syntax import FlawError, Node, word
 
+# Word processors put these in, and they would pass for names.
+_DASHES = "\N{HYPHEN}\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}"
+
 
 class Declared(NamedTuple):
     """A name, its place in its list, and its type: several if it was given with `either`."""
@@ -23,6 +26,8 @@ def typed_list(node: Node, start: int, known: Mapping[str, object] | None) -> It
     indices = iter(range(start, len(node)))
     for index in indices:
         name = word(node, index, "a name")
+        if name[0] in _DASHES:
+            raise FlawError(f"'{name[0]}' is a typographic dash. Write a plain '-' before a type.", node, index)
         if not name.startswith("-"):
             waiting.append(index)
             continue

@@ -67,14 +67,17 @@ class StartReader:
     def _read_section(self, section: Node) -> None:
         # A large file has few shapes of fact, meaning a predicate and its arguments' types. Each is checked once.
         checked: set[tuple[object, ...]] = set()
-        facts, type_of = self.facts, self._objects.get
-        for index in range(1, len(section)):
-            node = section[index]
-            if type(node) is list and node and list not in map(type, node) and node[0] not in _KEYWORDS:
-                if (shape := (node[0], *map(type_of, node[1:]))) not in checked:
+        facts, type_of, new = self.facts, self._objects.get, tuple.__new__
+        for index, node in enumerate(section[1:], 1):
+            try:
+                shape = (node[0], *map(type_of, node)) if type(node) is list and node[0] not in _KEYWORDS else None
+            except (TypeError, IndexError):  # It has a list for an item, or no items.
+                shape = None
+            if shape:
+                if shape not in checked:
                     self._fact(node)
                     checked.add(shape)
-                facts[tuple.__new__(Term, node)] = None
+                facts[new(Term, node)] = None
             else:
                 self._read_compound(self._formulas.part(section, index, "a fact"))
 

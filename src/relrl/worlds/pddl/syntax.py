@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -14,6 +15,8 @@ from relrl.files import PathLike, read_text
 Node: TypeAlias = list[Any]
 
 _TOKEN = re.compile(r"[()]|\??[^\s()?]+|\?")
+# Nearly all of a large file is lists of plain words, and each of those is taken whole.
+_PIECE = re.compile(rf"\([^()?]*\)|{_TOKEN.pattern}")
 _COMMENT = re.compile(r";.*")
 
 
@@ -37,11 +40,15 @@ class Document:
 
     def __init__(self, path: PathLike, kind: str) -> None:
         self.file = str(path)
-        self._text = _COMMENT.sub("", read_text(path))
+        self._text = unicodedata.normalize("NFC", _COMMENT.sub("", read_text(path)))
         if (stray := self._text.find("\N{REPLACEMENT CHARACTER}")) >= 0:
             # Names that differ only in such bytes would be taken for one.
             raise InputError("this is not UTF-8 text. Save the file as UTF-8.", self._at_offset(stray))
-        self._root = self._parse(_TOKEN.findall(self._text.lower()), kind)
+        match _parse(self._text.lower()):
+            case [["define", *_] as root]:
+                self._root = root
+            case _:
+                raise self._malformed(kind)
         with self.located():
             self.name, self._sections = self._open(kind)
 
@@ -102,27 +109,19 @@ class Document:
     def _at_offset(self, offset: int) -> Location:
         return Location(self.file, self._text.count("\n", 0, offset) + 1, offset - self._text.rfind("\n", 0, offset))
 
-    def _parse(self, tokens: list[str], kind: str) -> Node:
+    def _malformed(self, kind: str) -> InputError:
+        """Why the text is not one list that begins with `define`."""
+        tokens, depth = _TOKEN.findall(self._text.lower()), 0
         if tokens[:2] != ["(", "define"]:
-            raise InputError(f"this is not a PDDL file: it should begin with '(define ({kind} ...'.", self._at(0))
-        node: Node = []
-        above: list[Node] = []
+            return InputError(f"this is not a PDDL file: it should begin with '(define ({kind} ...'.", self._at(0))
         for number, token in enumerate(tokens):
-            if token == "(":
-                above.append(node)
-                node.append(node := [])
-                if len(above) > limits.NESTING:
-                    raise InputError(f"parentheses nest more than {limits.NESTING} deep.", self._at(number))
-            elif token != ")":
-                node.append(token)
-            elif len(above) > 1:
-                node = above.pop()
-            elif number == len(tokens) - 1:
-                return node
-            else:
+            depth += (token == "(") - (token == ")")
+            if depth > limits.NESTING:
+                return InputError(f"parentheses nest more than {limits.NESTING} deep.", self._at(number))
+            if not depth:
                 early, what = _closed_early(tokens[: number + 1])
-                raise InputError(f"this ')' ends {what}, but more follows. Is there one too many?", self._at(early))
-        raise InputError("this '(' is not closed: a ')' is missing.", self._at(_unclosed(tokens)))
+                return InputError(f"this ')' ends {what}, but more follows. Is there one too many?", self._at(early))
+        return InputError("this '(' is not closed: a ')' is missing.", self._at(_unclosed(tokens)))
 
     def _open(self, kind: str) -> tuple[str, list[Node]]:
         root = self._root
@@ -134,6 +133,27 @@ class Document:
                     f"expected a {kind}, but this is a {found}. The domain comes first, then problems.", root, 1
                 )
         raise FlawError(f"expected '({kind} NAME)'.", root, 1)
+
+
+def _parse(text: str) -> Node | None:
+    """The list of all that a text holds, or None if its parentheses do not match or nest too deeply."""
+    node: Node = []
+    above: list[Node] = []
+    for piece in _PIECE.findall(text):
+        if piece == ")":
+            if not above:
+                return None
+            node = above.pop()
+        elif piece[0] != "(":
+            node.append(piece)
+        elif len(above) == limits.NESTING:
+            return None
+        elif piece == "(":
+            above.append(node)
+            node.append(node := [])
+        else:
+            node.append(piece[1:-1].split())
+    return None if above else node
 
 
 def is_domain(path: PathLike) -> bool:
