@@ -91,7 +91,7 @@ def test_a_write_that_fails_halfway_leaves_the_old_file(tmp_path, monkeypatch):
 
     path = tmp_path / "policy.pl"
     write_text(path, "old")
-    monkeypatch.setattr(Path, "write_text", fill_the_disk)
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     with pytest.raises(InputError, match="cannot write the file: No space left on device"):
         write_text(path, "new")
     assert path.read_text() == "old"

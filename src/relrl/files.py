@@ -30,14 +30,19 @@ def read_text(path: PathLike) -> str:
 
 
 def write_text(path: PathLike, text: str) -> None:
+    """Write a UTF-8 file, as `write_bytes` does."""
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: PathLike, content: bytes) -> None:
     """Write a file, and its folders, so that it is either whole and new or left as it was. It keeps its permissions."""
     target = Path(path)
     try:
         if target.exists() and not target.is_file():
             # A pipe or a device is written to, never replaced.
-            target.write_text(text, encoding="utf-8", newline="\n")
+            target.write_bytes(content)
         else:
-            _replace(Path(os.path.realpath(target)), text)
+            _replace(Path(os.path.realpath(target)), content)
     except OSError as error:
         raise InputError(f"cannot write the file: {error.strerror}.", Location(str(path))) from None
 
@@ -54,13 +59,13 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
 
-def _replace(target: Path, text: str) -> None:
+def _replace(target: Path, content: bytes) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".relrl-{secrets.token_hex(8)}.tmp")
     try:
         if target.exists():
             _inherit_permissions(draft, target)
-        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.write_bytes(content)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
@@ -13,8 +14,9 @@ from relrl.cli.check import check
 from relrl.cli.demo import demo
 from relrl.cli.evaluate import evaluate
 from relrl.cli.induce import induce
-from relrl.cli.output import Exit
+from relrl.cli.output import Exit, json_alone
 from relrl.cli.predict import predict
+from relrl.cli.reproduce import reproduce
 from relrl.cli.show import show
 from relrl.cli.solve import solve
 from relrl.cli.train import train
@@ -31,7 +33,7 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-_COMMANDS: tuple[Callable[..., Exit], ...] = demo, train, solve, evaluate, check, induce, predict, show
+_COMMANDS: tuple[Callable[..., Exit], ...] = demo, train, solve, evaluate, check, induce, predict, show, reproduce
 for place, command in enumerate(_COMMANDS):
     app.command(command, sort_key=place)
 
@@ -39,7 +41,8 @@ for place, command in enumerate(_COMMANDS):
 def run(arguments: Sequence[str]) -> int:
     """Run a command line, and return its exit code."""
     try:
-        return app(arguments) or Exit.DONE
+        with json_alone() if "--json" in arguments else nullcontext():
+            return app(arguments) or Exit.DONE
     except (InputError, CycloptsError) as error:
         print(error, file=sys.stderr)
         return Exit.BAD_INPUT

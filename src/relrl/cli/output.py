@@ -2,16 +2,22 @@
 
 import json
 import os
+import sys
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from relrl.errors import InputError, Location
 
 if TYPE_CHECKING:
     from relrl.cli.progress import Bar
+
+_json_stream: ContextVar[TextIO] = ContextVar("json_stream")
+_SOURCES = {".pddl": "a PDDL", ".rddl": "an RDDL", ".py": "a Python"}
 
 
 class Exit(IntEnum):
@@ -26,7 +32,18 @@ class Exit(IntEnum):
 
 def print_json(result: Mapping[str, Any]) -> None:
     """Print one object, with any path as a string."""
-    print(json.dumps(result, indent=2, default=str))
+    print(json.dumps(result, indent=2, default=str), file=_json_stream.get(sys.stdout))
+
+
+@contextmanager
+def json_alone() -> Iterator[None]:
+    """Send all else that is printed to standard error, such as what a user's world prints."""
+    token = _json_stream.set(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _json_stream.reset(token)
 
 
 def print_table(rows: Mapping[str, object]) -> None:
@@ -59,8 +76,8 @@ def require_writable(output: Path, inputs: Iterable[Path], noun: str, besides: P
             raise InputError("the file is read-only.", where)
         if target.exists() and any(path.exists() and path.samefile(target) for path in inputs):
             raise InputError(f"this file is one of the inputs. Save the {noun} to another.", where)
-        if target.exists() and target.suffix.lower() == ".pddl":
-            raise InputError(f"this is a PDDL file. Save the {noun} to another.", where)
+        if target.exists() and (kind := _SOURCES.get(target.suffix.lower(), "")):
+            raise InputError(f"this is {kind} file. Save the {noun} to another.", where)
         tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
     except OSError as error:
         raise InputError(f"cannot write the file: {error.strerror}.", where) from None

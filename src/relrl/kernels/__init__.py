@@ -43,6 +43,11 @@ def inline(function: _Function) -> _Function:
     return cast(_Function, Helper(function, inline=True))
 
 
+def compile_all() -> None:
+    """Fill the cache, so that processes that start together need not each compile."""
+    Entry.compile_all()
+
+
 def cpu_seconds() -> float:
     """A CPU clock that stands still while kernels are compiled or loaded."""
     return time.process_time() - Entry.cpu_seconds

@@ -48,8 +48,8 @@ class Entry(_Typed):
     def compile(self, signature: Any) -> Any:
         cpu, wall = time.process_time() - Entry.cpu_seconds, time.perf_counter() - Entry.wall_seconds
         try:
-            if not Entry._compiling_all and not cache.is_complete(self.py_func.__module__):
-                Entry._compile_all()
+            if not cache.is_complete(self.py_func.__module__):
+                Entry.compile_all()
             if not self.overloads:
                 super().compile(self.argument_types)
                 # From here on, Numba converts arguments to these types or refuses them.
@@ -66,16 +66,18 @@ class Entry(_Typed):
         """Numba would search all installed packages for its extensions, which a cached kernel has no use for."""
 
     @staticmethod
-    def _compile_all() -> None:
+    def compile_all() -> None:
+        missing = [module for module in cache.kernel_modules() if not cache.is_complete(module)]
+        if Entry._compiling_all or not missing:
+            return
         Entry._compiling_all = True
         _log.warning("Compiling relrl's kernels for this machine. This happens once, and takes about half a minute.")
-        for module in cache.kernel_modules():
-            if not cache.is_complete(module):
-                importlib.import_module(module)
-                for entry in Entry._all:
-                    if entry.py_func.__module__ == module:
-                        entry.compile(None)
-                cache.mark_complete(module)
+        for module in missing:
+            importlib.import_module(module)
+            for entry in Entry._all:
+                if entry.py_func.__module__ == module:
+                    entry.compile(None)
+            cache.mark_complete(module)
         if cache.KernelCache.failure:
             advice = "Set RELRL_CACHE_DIR to a folder that you can write to."
             _log.warning("They could not be kept (%s). %s", cache.KernelCache.failure, advice)

@@ -1,0 +1,1 @@
+"""Tidy results, their statistics and their figures."""

@@ -1,0 +1,1 @@
+"""Seeded experiments, and their runner."""
