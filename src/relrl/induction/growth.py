@@ -32,6 +32,8 @@ class Targets(NamedTuple):
 
     values: Reals
     classes: Sequence[Value] = ()
+    hedges: bool = False
+    """Whether a leaf with examples of both of two classes predicts the share of the second."""
 
     @classmethod
     def of(cls, values: Sequence[Value], classes: Sequence[Value]) -> "Targets":
@@ -87,6 +89,8 @@ class Grower:
             if classes:
                 counts = tuple(map(int, summary[: len(classes)]))
                 leaf = Leaf(classes[counts.index(most := max(counts))], counts)
+                if targets.hedges and most < end - start:
+                    leaf = Leaf(counts[1] / (end - start), counts)
                 if pruning == "c45":
                     cost = c45_errors(end - start, end - start - most, self._settings.confidence_level)
             else:

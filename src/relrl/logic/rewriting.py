@@ -1,4 +1,4 @@
-"""Bodies with other predicates, or with variables in place of names."""
+"""Bodies with other predicates, or other objects."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,6 +6,7 @@ from typing import Any
 
 from relrl.logic.terms import (
     Aggregate,
+    Argument,
     Body,
     Closer,
     Compare,
@@ -15,7 +16,6 @@ from relrl.logic.terms import (
     Or,
     Predicate,
     Term,
-    Var,
     graph_predicates,
 )
 
@@ -25,18 +25,18 @@ def renamed(body: Body, names: Mapping[Predicate, str]) -> Body:
     return tuple(_renamed(literal, names) for literal in body)
 
 
-def generalised(item: Any, parameters: Mapping[str, Var]) -> Any:
-    """An argument, a literal or a tuple of them, with variables in place of some names of objects."""
+def with_names(item: Any, names: Mapping[Any, Argument]) -> Any:
+    """An argument, a literal or a tuple of them, with other names or with variables for some objects."""
     match item:
         case str():
-            return parameters.get(item, item)
+            return names.get(item, item)
         case Term():
-            return Term(item.name, *generalised(item.args, parameters))
+            return Term(item.name, *with_names(item.args, names))
         case tuple():
-            return tuple(generalised(part, parameters) for part in item)
+            return tuple(with_names(part, names) for part in item)
         case Compare() | Aggregate() | Not() | Or() | Distance() | Closer():
             fields = (name for name in item.__slots__ if name not in ("operator", "function"))
-            return replace(item, **{name: generalised(getattr(item, name), parameters) for name in fields})
+            return replace(item, **{name: with_names(getattr(item, name), names) for name in fields})
     return item
 
 

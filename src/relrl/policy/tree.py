@@ -36,7 +36,7 @@ OPTIMAL, NONOPTIMAL = "optimal", "nonoptimal"
 _PREFIX = "action_"
 _FALSE = Or(())
 _GUIDES = {
-    P_TREE: "% Any legal action that reaches an optimal leaf may be taken.",
+    P_TREE: "% A legal action that reaches an optimal leaf is taken, or else one that reaches the highest number.",
     Q_TREE: "% The legal action that reaches the highest leaf is taken.",
 }
 
@@ -74,7 +74,7 @@ class ActionTree:
             head = Term(name, *(Var(f"{name}#{position}") for position in range(arity)))
             for leaf, rule in self._leaves(head, facts):
                 if leaf.value != NONOPTIMAL:
-                    ranked[leaf.value].append(rule)
+                    ranked[1 if leaf.value == OPTIMAL else leaf.value].append(rule)
         return tuple(tuple(ranked[value]) for value in sorted(ranked, reverse=True))
 
     def sections(self) -> Mapping[str, list[str]]:

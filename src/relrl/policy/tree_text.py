@@ -12,6 +12,7 @@ from relrl.logic.reader import parse_query
 from relrl.logic.terms import Body
 from relrl.policy.tree import NONOPTIMAL, OPTIMAL, P_TREE, Q_TREE, ActionTree
 
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?")
 _LINE = re.compile(r"(?:[|\s]*\+-+\s*(?P<branch>yes|no)\s*:)?\s*(?P<rest>(?:'[^']*'|[^%])*)")
 
 
@@ -78,11 +79,12 @@ def _query(text: str, where: Location) -> Body:
 def _leaf(kind: str, line: _Line) -> Leaf:
     if not (match := re.fullmatch(r"\[\s*([^\]]*?)\s*\]", line.text)):
         raise InputError("expected a test, which ends with '?', or a leaf, which is in brackets.", line.where)
-    if kind == P_TREE:
-        if match[1] not in (OPTIMAL, NONOPTIMAL):
-            hint = did_you_mean(match[1], (OPTIMAL, NONOPTIMAL))
-            raise InputError(f"a leaf of a P-tree is [optimal] or [nonoptimal].{hint}", line.where)
+    if kind == P_TREE and match[1] in (OPTIMAL, NONOPTIMAL):
         return Leaf(match[1], ())
-    if not re.fullmatch(r"-?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?", match[1]) or math.isinf(float(match[1])):
+    number = float(match[1]) if _NUMBER.fullmatch(match[1]) else math.inf
+    if kind == P_TREE and not 0 <= number <= 1:
+        hint = did_you_mean(match[1], (OPTIMAL, NONOPTIMAL))
+        raise InputError(f"a leaf of a P-tree is [optimal], [nonoptimal] or a share from 0 to 1.{hint}", line.where)
+    if math.isinf(number):
         raise InputError("a leaf of a Q-tree is a finite number, such as [0.81].", line.where)
-    return Leaf(float(match[1]), ())
+    return Leaf(number, ())

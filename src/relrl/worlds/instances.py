@@ -2,11 +2,12 @@
 
 import itertools
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from relrl.errors import InputError
-from relrl.logic.terms import Rule, Term, substitute, variables
+from relrl.logic.rewriting import with_names
+from relrl.logic.terms import Argument, Rule, Term, substitute, variables
 from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.model import Model, Problem
 from relrl.worlds.subgoal_rules import check_subgoal, instances, parameter_types
@@ -16,7 +17,10 @@ _DRAWS = 100
 
 
 class Instances(Model):
-    """Another model's starts. Each episode draws objects for the subgoal's parameters, such that it is false."""
+    """Another model's starts. Each episode draws objects for the subgoal's parameters, such that it is false.
+
+    They swap names with the first objects of their types, so that a learner meets the same situation by the same names.
+    """
 
     def __init__(self, model: Model, subgoal: Rule) -> None:
         check_subgoal(subgoal, model.domain.signature, model.domain.axioms)
@@ -59,5 +63,14 @@ class Instances(Model):
             call = Term(head.name, *map(rng.choice, choices))
             if state.holds(self._legal, given=int(state.atoms([call], ACTION)[0])):
                 goal = substitute(self.subgoal.body, dict(zip(variables(head), call.args, strict=True)))
-                return replace(problem, goal=goal)
+                return _with_first_names(replace(problem, goal=goal), call.args, signature.constants)
         return None
+
+
+def _with_first_names(problem: Problem, chosen: Sequence[Argument], constants: Container[str]) -> Problem:
+    names: dict[Argument, str] = {}
+    for type_ in dict.fromkeys(problem.objects.values()):
+        alike = [name for name, own in problem.objects.items() if own == type_ and name not in constants]
+        names.update(zip(dict.fromkeys([*(name for name in chosen if name in alike), *alike]), alike, strict=True))
+    facts, numbers, goal = with_names((problem.facts, problem.numbers, problem.goal), names)
+    return replace(problem, facts=facts, numbers=numbers, goal=goal)

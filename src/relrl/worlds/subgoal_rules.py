@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from relrl.errors import InputError, Location
 from relrl.logic.reader import parse_rules
-from relrl.logic.rewriting import generalised
+from relrl.logic.rewriting import with_names
 from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.strata import Definitions
 from relrl.logic.terms import Body, Compare, Not, Rule, Term, Var, substitute, variables
@@ -68,4 +68,4 @@ def _lifted(signature: Signature, goal: Body) -> Rule | None:
         return None
     own = dict(zip(variables(goal), any_arguments(len(variables(goal))), strict=True))
     parameters = dict(zip(objects, map(Var, _PARAMETERS), strict=False))
-    return Rule(Term(UNNAMED, *parameters.values()), generalised(substitute(goal, own), parameters))
+    return Rule(Term(UNNAMED, *parameters.values()), with_names(substitute(goal, own), parameters))

@@ -12,6 +12,7 @@ from relrl.learners.rrl.functions import Function
 from relrl.learners.rrl.learners import QLearning
 from relrl.learners.rrl.memory import TIE, Memory, Transition
 
+_GROWTH = 1.1
 _STANDARD_ERRORS = 2
 """Under chance, an action is optimal unless it is worse than the best by more than so many."""
 
@@ -42,20 +43,29 @@ class Agent:
         self.policy, self.exploration = policy, Boltzmann(settings, random.Random(seed))
         self._q_examples, self._p_examples = Latest(), Latest()
         self._values: dict[int, list[float]] = {}
-        self._learned_from = 0
+        self._fitted = 0, 0
+        """The episodes and the memory's revision that the functions were last fitted to."""
 
-    def run_episode(self, number: int) -> None:
+    def run_episode(self, number: int, *, is_last: bool) -> None:
         """One pass of Q-RRL, and then of P-RRL's loop."""
         self.exploration.schedule(number)
         episode = self._explore()
-        if self._settings.targets == "backup" or self._memory.revision != self._learned_from:
-            self._learned_from = self._memory.revision
+        at_last = is_last or self._arena.is_out_of_steps
+        if self._settings.targets == "backup" or at_last or self._has_grown(number):
             examples = self._backed_up(episode) if self._settings.targets == "backup" else self._swept()
             if self._q:
-                self._q.fit(*examples)
+                self._q.fit(*examples, at_last=at_last and not self._p)
             if self._p:
-                self._p.fit(*(self._labels_by(self._q, episode) if self._q else self._labels_by_targets(*examples)))
-            self._values = {}
+                labels = self._labels_by(self._q, episode) if self._q else self._labels_by_targets(*examples)
+                self._p.fit(*labels, at_last=at_last)
+            self._values, self._fitted = {}, (number, self._memory.revision)
+
+    def _has_grown(self, number: int) -> bool:
+        """Whether there is enough new experience to learn from: a share more of it, or any in a share more episodes."""
+        (episodes, revision), now = self._fitted, self._memory.revision
+        if self._settings.refit == "always" or (self._q and self._p):
+            return now > revision or bool(self._q and self._p)
+        return now > revision * _GROWTH or (now > revision and number > episodes * _GROWTH)
 
     def play_greedily(self) -> tuple[int, list[Transition], bool]:
         """An episode without exploration: its start, its steps, and whether it missed a goal or got stuck."""
@@ -117,15 +127,21 @@ class Agent:
         return self._p_examples.set(list(labels), list(labels.values()), len(self._memory.actions))
 
     def _labels_by_targets(self, pairs: Indices, q: Reals) -> tuple[Indices, Reals]:
-        """Labels for the tried actions of all states. A state from which the goal was never reached shows nothing."""
+        """Labels for the tried actions of all states, as far as there is evidence.
+
+        An action is not optimal if another did better. The best one is, if no other is untried or could do better.
+        """
         memory, tried = self._memory, self._memory.tried.rows
         states, margin = memory.state_of.rows[tried], _STANDARD_ERRORS * memory.error.rows[tried]
         best = np.full(len(memory.pairs), -np.inf)
         np.maximum.at(best, states, q[tried] - margin)
+        is_best = q[tried] + margin >= best[states] - TIE * abs(best[states])
+        is_known = np.bincount(states, minlength=len(best))[states] == np.bincount(memory.state_of.rows)[states]
+        if self._arena.pays_for_goal:
+            is_known = (is_known & (memory.value.rows[states] > 0)) | (q[tried] >= 1)
         labels = np.zeros(len(q))
-        labels[tried] = q[tried] + margin >= best[states] - TIE * abs(best[states])
-        shown = tried[memory.value.rows[states] > 0] if self._arena.pays_for_goal else tried
-        return np.append(shown, memory.final.rows), labels
+        labels[tried] = is_best
+        return np.append(tried[is_known | ~is_best], memory.final.rows), labels
 
     def _by_state(self, function: Function, episode: list[Transition]) -> dict[int, list[float]]:
         """The values of all actions in each of an episode's states."""

@@ -49,9 +49,17 @@ class Arena:
         self.failed_calls: Counter[str] = Counter()
 
     @property
+    def has_goal(self) -> bool:
+        return self._world.solved is not None
+
+    @property
     def pays_for_goal(self) -> bool:
         """Whether the only reward is 1 for reaching the goal."""
-        return self._settings.reward == "goal" and self._world.solved is not None
+        return self._settings.reward == "goal" and self.has_goal
+
+    @property
+    def is_out_of_steps(self) -> bool:
+        return self.steps >= self._most_steps
 
     @property
     def is_spent(self) -> bool:

@@ -46,7 +46,7 @@ class Bias(Protocol):
     def admit(self, goal: Body) -> bool:
         """Take note of an episode's goal, and return whether that changed the language."""
 
-    def widen(self) -> bool:
+    def widen(self, *, at_last: bool) -> bool:
         """Allow more tests if that is possible, and return whether it was."""
 
     def language(self, thresholds: Thresholds) -> Language:
@@ -57,7 +57,8 @@ class DefaultBias:
     """A grove for each action. The root binds the goal's objects, if they are few and all goals have one form."""
 
     def __init__(self, vocabulary: Vocabulary, settings: QRrl) -> None:
-        self._vocabulary, self._new_variables, self._most_objects = vocabulary, settings.new_variables, settings.root
+        self._vocabulary, self._settings = vocabulary, settings
+        self._new_variables, self._most_objects = settings.new_variables == "always", settings.root
         self.groves = [
             Grove((name,), {Var(f"Argument{place}"): sort for place, sort in enumerate(sorts)})
             for name, sorts in vocabulary.actions.items()
@@ -89,13 +90,29 @@ class DefaultBias:
         self._form = self._general_form(facts if self._form is None else self._form, facts)
         return (len(self._names), self.root.body) != before
 
-    def widen(self) -> bool:
+    def widen(self, *, at_last: bool) -> bool:
         before, self._most_objects = self.root.body, MOST_IN_ROOT
+        if (
+            self.root.body == before
+            and at_last
+            and self._settings.new_variables == "at-last"
+            and not self._new_variables
+        ):
+            self._new_variables = True
+            return True
         return self.root.body != before
 
     def language(self, thresholds: Thresholds) -> Language:
         predicates = self._vocabulary.predicates(self._names, goal_is_bound=bool(self.root.body))
-        return Language(default_modes(self._vocabulary, predicates, thresholds, new_variables=self._new_variables))
+        return Language(
+            default_modes(
+                self._vocabulary,
+                predicates,
+                thresholds,
+                lookahead=self._settings.lookahead,
+                new_variables=self._new_variables,
+            )
+        )
 
     def _general_form(self, form: tuple[Term, ...], facts: tuple[Term, ...]) -> tuple[Term, ...]:
         """The least general generalisation of two goals (Plotkin 1970), literal by literal. It names only constants."""
@@ -133,7 +150,7 @@ class DeclaredBias:
     def admit(self, goal: Body) -> bool:
         return False
 
-    def widen(self) -> bool:
+    def widen(self, *, at_last: bool) -> bool:
         return False
 
     def language(self, thresholds: Thresholds) -> Language:

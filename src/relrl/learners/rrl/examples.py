@@ -87,9 +87,9 @@ class Examples:
             if not self._add_examples(*self._states[-1]):
                 self._bind(())
 
-    def widen(self) -> bool:
+    def widen(self, *, at_last: bool) -> bool:
         """Allow more tests if that is possible, and return whether it was."""
-        if widened := self._bias.widen():
+        if widened := self._bias.widen(at_last=at_last):
             self._bind(scope_of(self._bias.root.body))
         return widened
 

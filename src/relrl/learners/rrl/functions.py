@@ -25,8 +25,8 @@ _CELLS_KEPT = 2**28
 class Function(Protocol):
     """A number for each state-action pair."""
 
-    def fit(self, pairs: Indices, targets: Reals) -> None:
-        """Learn from some pairs. There is a target for every pair, and only theirs count."""
+    def fit(self, pairs: Indices, targets: Reals, *, at_last: bool) -> None:
+        """Learn from some pairs. Every pair has a target, and only theirs count. `at_last`, it may try harder."""
 
     def values(self, pairs: Sequence[int]) -> list[float]: ...
 
@@ -42,7 +42,7 @@ class Lookup:
         self._memory, self._states, self._default = memory, states, default
         self._values: dict[int, float] = {}
 
-    def fit(self, pairs: Indices, targets: Reals) -> None:
+    def fit(self, pairs: Indices, targets: Reals, *, at_last: bool) -> None:
         self._values = dict(zip(pairs.tolist(), rounded(targets[pairs]).tolist(), strict=True))
 
     def values(self, pairs: Sequence[int]) -> list[float]:
@@ -60,11 +60,14 @@ class Lookup:
 class TreeFunction:
     """A P-tree, whose values are 0 and 1, or a Q-tree. At first all actions are optimal, and all Q-values are 0."""
 
-    def __init__(self, kind: str, examples: Examples, settings: Settings, actions: Body) -> None:
-        """`actions` has a literal for each action, if the tree must name them all to choose among them."""
+    def __init__(self, kind: str, examples: Examples, settings: Settings, actions: Body, has_goal: bool) -> None:
+        """`actions` has a literal for each action, if the tree must name them all to choose among them.
+
+        Without a goal, no state is an end, so that some action must be taken in each.
+        """
         self._kind, self._examples, self._settings, self._actions = kind, examples, settings, actions
         self._first = Leaf(OPTIMAL if kind == P_TREE else 0.0, ())
-        self._worst = Leaf(NONOPTIMAL if kind == P_TREE else 0.0, ())
+        self._worst = Leaf(NONOPTIMAL if kind == P_TREE and has_goal else 0.0, ())
         self._stems: list[Stem] = []
         self._growers: list[Grower] = []
         self._grown: tuple[Body, list[tuple[Stem, list[Split | Leaf]]]] = (), []
@@ -75,18 +78,21 @@ class TreeFunction:
         """Whether the latest tree has examples that differ in value, and that no test tells apart."""
         return any(grower.inseparable for grower in self._growers)
 
-    def fit(self, pairs: Indices, targets: Reals) -> None:
+    def fit(self, pairs: Indices, targets: Reals, *, at_last: bool) -> None:
         examples = self._examples
         if (stems := examples.stems()) is not self._stems:
             self._stems, self._growers = stems, [Grower(stem.table, self._settings, keep=True) for stem in stems]
         groves = examples.groves.rows[pairs]
-        predicted = Targets(targets, (NONOPTIMAL, OPTIMAL)) if self._kind == P_TREE else Targets(rounded(targets))
+        predicted = Targets(rounded(targets))
+        if self._kind == P_TREE:
+            # Where no test tells good actions from bad, the best guess is better than none.
+            predicted = Targets(targets, (self._worst.value, OPTIMAL), hedges=self._settings.pruning == "none")
         trees: list[list[Split | Leaf]] = []
         for number, grower in enumerate(self._growers):
             own = pairs[groves == number]
             trees.append(grower.grow(own, predicted) if len(own) else [self._worst if len(pairs) else self._first])
-        if self.is_inexact and examples.widen():
-            return self.fit(pairs, targets)
+        if self.is_inexact and examples.widen(at_last=at_last):
+            return self.fit(pairs, targets, at_last=at_last)
         self._grown = examples.root, list(zip(stems, trees, strict=True))
         nodes = [node for tree in trees for node in tree]
         self._tree, self._version = examples.store.compile_tree(nodes), examples.version

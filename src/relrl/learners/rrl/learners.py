@@ -21,6 +21,8 @@ class QLearning(Struct, frozen=True, kw_only=True):
     """1 for reaching the goal, as in the paper, or the world's own rewards. A world without a goal gives its own."""
     targets: Literal["sweep", "backup"] = "sweep"
     """Keep all transitions and solve for their values; or, as in the paper, back up the latest episode once."""
+    refit: Literal["growth", "always"] = "growth"
+    """With swept targets, whether to learn anew when the experience has grown by a tenth, or after each episode."""
     untried_first: bool = True
     """Take an action that was never tried in the state, if there is one. A tree cannot know its value."""
     temperature: Positive = 1
@@ -77,8 +79,10 @@ class QRrl(QLearning, frozen=True, kw_only=True):
     """In the default language, the root binds the objects of a goal that has at most so many.
 
     A root with more ties the tree to one size of goal. It binds them all the same if the tree cannot do without."""
-    new_variables: bool = True
-    """Whether the default language's tests may bring in objects for later tests to ask about."""
+    lookahead: bool = True
+    """Whether a test of the default language may link to a new object, and ask about that."""
+    new_variables: Literal["at-last", "always", "never"] = "at-last"
+    """When later tests may ask about such an object too. That is slow, so by default only a last tree that must."""
 
 
 class PRrl(QRrl, frozen=True, kw_only=True):

@@ -27,7 +27,7 @@ _MOST_DIFFERENCE = 5
 
 
 def default_modes(
-    vocabulary: Vocabulary, predicates: Predicates, thresholds: Thresholds, *, new_variables: bool
+    vocabulary: Vocabulary, predicates: Predicates, thresholds: Thresholds, *, lookahead: bool, new_variables: bool
 ) -> tuple[Mode, ...]:
     """Of tests that tie, the shortest wins and then the first. Those with numbers transfer worst, so they are last."""
     tables = {key: sorts for key, sorts in predicates.items() if sorts.count(NUMBER) != 1}
@@ -39,7 +39,7 @@ def default_modes(
     return (
         *_identities(vocabulary, sorts),
         *(mode for key, own in tables.items() for mode in _literals(key[0], own, vocabulary.constants, new_variables)),
-        *_links(tables if new_variables else {}),
+        *_links(tables if lookahead else {}, new_variables),
         *(mode for key, own in quantities.items() for mode in _comparisons(key[0], own)),
         *_with_constants(tables, quantities, thresholds),
         *_differences(vocabulary, quantities),
@@ -82,11 +82,11 @@ def _literals(name: str, sorts: Sequence[str], constants: Mapping[str, str], new
                     yield _mode([atom], places, {place: Slot(Mark.CONSTANT, slot.type, names)})
 
 
-def _links(tables: Predicates) -> Iterator[Mode]:
+def _links(tables: Predicates, new_variables: bool) -> Iterator[Mode]:
     """A literal that is true of every object, as `on(X, Y)` is, gains nothing until something is asked of Y."""
     for (link, arity), sorts in tables.items():
         for known, new in itertools.permutations(range(arity), 2) if arity < _MOST_FREE else ():
-            ends = {_X: Slot(Mark.OLD, sorts[known]), _Y: Slot(Mark.NEW, sorts[new])}
+            ends = {_X: Slot(Mark.OLD, sorts[known]), _Y: Slot(Mark.NEW, sorts[new]) if new_variables else _LOCAL}
             first, others = _about(link, sorts, {known: _X, new: _Y}, "L")
             for (name, _), own in tables.items():
                 for place in (place for place, sort in enumerate(own) if sort == sorts[new]):

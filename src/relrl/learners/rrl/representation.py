@@ -53,7 +53,7 @@ class Tables:
 
 
 class Trees:
-    def __init__(self, task: Task, settings: QRrl, start: Start) -> None:
+    def __init__(self, task: Task, settings: QRrl, start: Start, has_goal: bool) -> None:
         signature, subgoals = task.signature, map(subgoal_of, task.subroutines)
         actions = {subgoal.head.name: parameter_types(subgoal, signature) for subgoal in subgoals}
         actions |= signature.actions if settings.primitives or not actions else {}
@@ -66,9 +66,11 @@ class Trees:
         # A tree chooses among the actions that it tests, and a declared language need not make it test them all.
         named = actions if len(actions) > 1 or task.subroutines else {}
         offered = tuple(as_fact((name, *any_arguments(len(named[name]), f"_{n}"))) for n, name in enumerate(named))
-        self.q, self.p = (TreeFunction(kind, self._examples, Settings(**own), offered) for kind in (Q_TREE, P_TREE))
+        self.q, self.p = (
+            TreeFunction(kind, self._examples, Settings(**own), offered, has_goal) for kind in (Q_TREE, P_TREE)
+        )
 
     @property
     def remarks(self) -> list[str]:
-        inexact = "No test of the language separates some actions whose values differ. More background may help."
+        inexact = "No test of the language separates some actions whose values differ. More --background may help."
         return [*self._examples.remarks, *[inexact] * (self.p.is_inexact or self.q.is_inexact)]

@@ -38,7 +38,9 @@ class Run:
         memory = Memory()
         self.arena = Arena(task, settings, memory, self._witness, self._steps, self._deadline)
         self.representation: Representation = (
-            Trees(task, settings, self.arena.first_start()) if isinstance(settings, QRrl) else Tables(memory)
+            Trees(task, settings, self.arena.first_start(), self.arena.has_goal)
+            if isinstance(settings, QRrl)
+            else Tables(memory)
         )
         q = self.representation.q if settings.learns_q else None
         p = self.representation.p if settings.learns_p else None
@@ -49,7 +51,7 @@ class Run:
 
     def __iter__(self) -> Iterator[int]:
         while self.episodes < self._episodes and not self.arena.is_spent and not self._stopped:
-            self._agent.run_episode(self.episodes + 1)
+            self._agent.run_episode(self.episodes + 1, is_last=self.episodes + 1 == self._episodes)
             self.episodes, self.solved = self.episodes + 1, self.solved + self.arena.solved
             yield self.episodes
             is_due = self.episodes % self._settings.trial_every == 0 or self.episodes == self._episodes

@@ -9,6 +9,7 @@ import numpy as np
 from relrl import limits
 from relrl.errors import InputError
 from relrl.kernels import Flags, Indices, Words
+from relrl.kernels.growing import Growing
 from relrl.logic.engine import calls
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.assembler import Query
@@ -27,6 +28,7 @@ STEPS_PER_SECOND = 30_000_000
 
 _NO_ATOMS = np.empty(0, np.int32)
 _NO_KEYS = np.empty(0, np.int64)
+_NO_ROOM = Growing(np.empty(0, np.int64))
 _ENDLESS = "it derives new numbers, probably without end. Give them a bound, such as N < 100."
 
 
@@ -43,7 +45,7 @@ class Database:
         slots = 1 << (3 * len(keys) + 2 * room + 256).bit_length()
         # Each word of a key makes at most one record: the atom, or an argument's bucket.
         self.heap = new_heap(1 << (len(keys) + 2 * room + 256).bit_length() if snug else slots, 3 * slots)
-        self.code = _NO_KEYS
+        self.code, self._room = _NO_KEYS, _NO_ROOM
         self._keys, self._atoms = np.empty(256, np.int64), np.empty(256, np.int32)
         self._terms: dict[int, Term] = {}
         self.run(calls.change, _NO_ATOMS, self.intern(keys))
@@ -169,7 +171,10 @@ class Database:
     def _load_code(self) -> None:
         """New queries are only appended. Anything else that is new needs fresh code, and all facts derived again."""
         if len(self.code) >= self.program.linked_size:
-            self.code = np.append(self.code, np.array(self.program.words[len(self.code) :], np.int64))
+            # A learner adds queries by the thousand, so room is kept for more.
+            self._room = self._room if self._room.rows is self.code else Growing(self.code)
+            self._room.extend(self.program.words[len(self.code) :])
+            self.code = self._room.rows
         else:
             self.code = self.program.image.copy()
             link(self.code, self.heap)
