@@ -85,8 +85,8 @@ def test_a_read_only_file_is_not_rewritten(tmp_path, monkeypatch):
 
 
 def test_a_write_that_fails_halfway_leaves_the_old_file(tmp_path, monkeypatch):
-    def fill_the_disk(self, text, **options):
-        self.write_bytes(text[:1].encode())
+    def fill_the_disk(self, content):
+        self.write_text(content[:1].decode())
         raise OSError(errno.ENOSPC, "No space left on device")
 
     path = tmp_path / "policy.pl"
