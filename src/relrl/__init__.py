@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from relrl.policy.solving import Outcome as Outcome
     from relrl.policy.solving import solve as solve
     from relrl.policy.subroutines import subroutine as subroutine
+    from relrl.studies.runner import Reproduction as Reproduction
+    from relrl.studies.runner import reproduce as reproduce
     from relrl.worlds.blackbox import with_goal as with_goal
     from relrl.worlds.blocks import blocks as blocks
     from relrl.worlds.checking import Report as Report
@@ -79,6 +81,7 @@ _MODULES = {
     "Policy": "policy.policy",
     "Progress": "learners.learner",
     "Report": "worlds.checking",
+    "Reproduction": "studies.runner",
     "Rollouts": "policy.rollouts",
     "Signature": "logic.signature",
     "Simulator": "worlds.simulator",
@@ -107,6 +110,7 @@ _MODULES = {
     "pddl": "worlds.pddl",
     "rddl": "worlds.rddl",
     "read_dataset": "induction.experiment",
+    "reproduce": "studies.runner",
     "rollouts": "policy.rollouts",
     "solve": "policy.solving",
     "subroutine": "policy.subroutines",
