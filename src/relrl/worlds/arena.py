@@ -1,7 +1,6 @@
 """One database for episode after episode, so that each atom is interned and decoded only once."""
 
 from collections.abc import Sequence
-from operator import itemgetter
 
 import numpy as np
 
@@ -45,7 +44,7 @@ class Arena:
 
     def terms(self, atoms: Sequence[int]) -> list[Term]:
         try:
-            return list(itemgetter(*atoms)(self._terms)) if len(atoms) > 1 else [self._terms[atom] for atom in atoms]
+            return [*map(self._term, atoms)]
         except KeyError:
             new = [atom for atom in atoms if atom not in self._terms]
             self._terms.update(zip(new, self.state.terms(np.array(new, np.int32)), strict=True))
@@ -56,4 +55,4 @@ class Arena:
         self.actions: dict[tuple[object, ...], int] = {}
         """The addresses of the actions that have been taken."""
         self._terms: dict[int, Term] = {}
-        self._problem = None
+        self._term, self._problem = self._terms.__getitem__, None

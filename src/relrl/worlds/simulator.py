@@ -36,6 +36,7 @@ class Simulator:
 
     def __init__(self, model: Model, *, max_steps: int | None = None) -> None:
         self._model, self._max_steps = model, max_steps
+        self.features = getattr(model, "features", None)
         self._arena = Arena(Dynamics(without_implied_types(model.domain)))
         self._schemas = self._arena.dynamics.schemas
         self._known: dict[object, Problem] = {}
@@ -83,7 +84,7 @@ class Simulator:
 
     def step(self, action: tuple[Any, ...]) -> Step:
         """Take a legal action, or raise `IllegalActionError`."""
-        arena, view, number, listing = self._arena, self._view, self._steps + 1, self._listing
+        arena, number, listing = self._arena, self._steps + 1, self._listing
         if (atom := arena.actions.get(action)) is None:
             atom = arena.actions[action] = int(arena.state.atoms([action], ACTION)[0])
         cost, changes, solved, end = arena.state.run(
@@ -91,23 +92,23 @@ class Simulator:
         )
         if cost != cost:
             raise IllegalActionError(f"{Term(*action)} is not a legal action in this state.")
-        if changes > len(view):
+        if changes > self._room:
             self._make_room(changes)
             return self.step(action)
-        terms = arena.terms(view[:end].tolist())
+        terms = arena.terms(self._view[:end])
         self._facts = facts = flipped(self._facts, terms[:changes])
-        self._legal = (terms[changes:] if end <= len(view) else self._list()) if listing else None
+        self._legal = (terms[changes:] if end <= self._room else self._list()) if listing else None
         self._steps, self._solved, self._listing = number, solved, False
         reward = self.problem.goal_reward - cost if solved else 0.0 - cost
         return _new(Step, (facts, reward, solved, not solved and number >= self._last_step))
 
     def _list(self) -> list[Term]:
         arena = self._arena
-        while (end := arena.state.run(_look, arena.goal, self._schemas, arena.memory, self._atoms, 0)[1]) > len(
-            self._view
-        ):
+        while True:
+            _, end = arena.state.run(_look, arena.goal, self._schemas, arena.memory, self._atoms, 0)
+            if end <= self._room:
+                return arena.terms(self._view[:end])
             self._make_room(end)
-        return arena.terms(self._view[:end].tolist())
 
     def _recognised(self, problem: Problem) -> Problem:
         """An earlier problem with the same start and goal, whose encoding is at hand, or else this one."""
@@ -119,7 +120,7 @@ class Simulator:
 
     def _make_room(self, atoms: int) -> None:
         self._atoms = np.empty(2 * atoms, np.int32)
-        self._view = self._atoms.data
+        self._view, self._room = self._atoms.data, 2 * atoms
 
 
 @kernel
