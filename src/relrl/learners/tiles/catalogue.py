@@ -94,4 +94,5 @@ def _rule(feature: Feature, case: Case) -> Rule:
 
 def _positions_read(case: Case) -> list[int]:
     counts = Counter(occurrences((case.action, case.value or 0, case.body)))
-    return [position for position, argument in enumerate(case.action.args) if counts[argument] != 1]  # type: ignore[index]
+    arguments = enumerate(case.action.args)
+    return [position for position, argument in arguments if not isinstance(argument, Var) or counts[argument] > 1]

@@ -85,7 +85,7 @@ def add_policy_changes(code: Words, heap: Words, agent: Agent, tile: int, action
         if choices[choice, of.SHARED] > depth:
             within += 1
         else:
-            outside, others = _best_and_ties(outside, others, choices[choice, of.Q])
+            outside, others = best_and_ties(outside, others, choices[choice, of.Q])
     offer = of.FIRST_OFFER
     while offer < agent.links[tile, of.END]:
         if row[offer + of.JUDGED] != agent.counters[of.DECISIONS] and row[offer + of.CUT] == row[offer + of.CUT]:
@@ -94,7 +94,7 @@ def add_policy_changes(code: Words, heap: Words, agent: Agent, tile: int, action
                 if choices[choice, of.SHARED] > depth:
                     value = measure(code, heap, agent, int(row[offer + of.OFFERED]), actions[choice])
                     estimate = row[cell_at(agent, row, offer, value) + of.ESTIMATE] if value == value else unsplit
-                    best, ties = _best_and_ties(best, ties, estimate)
+                    best, ties = best_and_ties(best, ties, estimate)
             inside_now, outside_now = within * (unsplit >= outside), others * (outside >= unsplit)
             inside_then, outside_then = ties * (best >= outside), others * (outside >= best)
             difference = abs(inside_now - inside_then) + abs(outside_now - outside_then)
@@ -104,5 +104,6 @@ def add_policy_changes(code: Words, heap: Words, agent: Agent, tile: int, action
 
 
 @inline
-def _best_and_ties(best: float, ties: int, value: float) -> tuple[float, int]:
+def best_and_ties(best: float, ties: int, value: float) -> tuple[float, int]:
+    """The highest value so far and how often it has come, after one more."""
     return (value, 1) if value > best else (best, ties + (value == best))

@@ -29,11 +29,11 @@ _IDLE_EPISODES = 10_000
 
 
 class Driver(ABC):
-    """Counts the agent's steps, its episodes, the unfinished one included, and all its rewards."""
+    """Counts the agent's steps, the episodes that it has begun and solved, and all its rewards."""
 
-    steps: int
-    episodes: int
-    reward: float
+    steps = episodes = solved = 0
+    reward = 0.0
+    has_goal = False
 
     def __init__(self, program: Program, signature: Signature, memory: Memory, seed: int) -> None:
         self._memory, self._state = memory, Database(program)
@@ -86,7 +86,7 @@ class ModelDriver(Driver):
             marks=np.zeros(episodes.MARK_SIZE, np.int64),
             sums=np.zeros(episodes.SUM_SIZE),
         )
-        self._count()
+        self.has_goal = bool((self._life.problems[:, episodes.STUCK_ENDING] == of.DEAD_END).any())
 
     def run(self, steps: int, most_episodes: int) -> None:
         while True:
@@ -118,7 +118,8 @@ class ModelDriver(Driver):
         return call
 
     def _count(self) -> None:
-        self.steps, self.episodes = self._life.marks[[episodes.STEPS, episodes.EPISODES]].tolist()
+        counts = self._life.marks[[episodes.STEPS, episodes.EPISODES, episodes.SOLVED]]
+        self.steps, self.episodes, self.solved = counts.tolist()
         self.reward = float(self._life.sums[episodes.REWARD])
 
 
@@ -127,7 +128,7 @@ class BlackBoxDriver(Driver):
 
     def __init__(self, world: World, program: Program, memory: Memory, seed: int) -> None:
         super().__init__(program, world.signature, memory, seed)
-        self.steps, self.episodes, self.reward = 0, 0, 0.0
+        self.has_goal = world.solved is not None
         self._world, self._seeds = world, itertools.chain([seed], itertools.repeat(None))
         self._facts: Set[Term] = frozenset()
         self._goal = frozenset[Term]()
@@ -158,7 +159,8 @@ class BlackBoxDriver(Driver):
         if legal:
             ending = of.TRUNCATED if truncated else of.GOING
         else:
-            ending = of.DEAD_END if self._world.solved is False else of.TERMINATED
+            solved = self._world.solved
+            ending, self.solved = of.DEAD_END if solved is False else of.TERMINATED, self.solved + bool(solved)
         state, memory, actions = self._state, self._memory, self._state.atoms(legal, ACTION)
         choice = memory.run(lambda: state.run(step, memory.agent, memory.options, actions, reward, ending))
         self._action = None if choice == of.NONE else legal[choice]

@@ -17,7 +17,7 @@ from relrl.worlds.transitions import holds, schema_of, stage_deletion, stage_eff
 # A row of `problems`: where its facts' keys begin and end, its goal query, and how its episode ends.
 KEYS, KEYS_END, GOAL, STEP_LIMIT, GOAL_REWARD, STUCK_ENDING, PROBLEM_SIZE = range(7)
 # `marks`. NEXT is the row of the problem to start next, and AGE the steps of the current one.
-STAGE, NEXT, AGE, LEGAL, ACTION, STEPS, EPISODES, MARK_SIZE = range(8)
+STAGE, NEXT, AGE, LEGAL, ACTION, STEPS, EPISODES, SOLVED, MARK_SIZE = range(9)
 STARTING, DECIDING, ACTING = range(3)
 # `sums`: all rewards so far, the last step's cost, and the potential before it.
 REWARD, COST, POTENTIAL, SUM_SIZE = range(4)
@@ -99,5 +99,5 @@ def _decide(code: Words, heap: Words, agent: Agent, options: Options, life: Life
         potential = to_number(code[life.potential + at.PATTERN + 1]) if has_value else math.nan
         reward = potential - sums[POTENTIAL]
     choice = step(code, heap, agent, options, life.actions[:count], reward, ending)
-    sums[REWARD], sums[POTENTIAL] = sums[REWARD] + prize, potential
+    sums[REWARD], sums[POTENTIAL], marks[SOLVED] = sums[REWARD] + prize, potential, marks[SOLVED] + solved
     marks[STAGE], marks[ACTION] = STARTING if choice == of.NONE else ACTING, life.actions[max(choice, 0)]

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from relrl.kernels import Indices, RealMatrix, Reals, inline
+from relrl.kernels import Indices, RealMatrix, Reals, inline, kernel
 from relrl.learners.tiles.layout import SECONDARY, TRACE, WEIGHT
 
 _SMALLEST_TRACE = 1e-4
@@ -55,7 +55,7 @@ def decay_traces(weights: RealMatrix, traced: Indices, count: int, factor: float
     return kept
 
 
-@inline
+@kernel
 def update(
     weights: RealMatrix, traced: Indices, count: int, phi: Vector, rho: float, r: float, phi_bar: Vector, rates: Rates
 ) -> int:

@@ -9,6 +9,7 @@ import string
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from relrl.errors import Location
 from relrl.logic.printer import format_body, format_term
 from relrl.logic.signature import NUMBER, OBJECT, Signature, fresh_name
 from relrl.logic.terms import Aggregate, Argument, Body, Compare, Predicate, Rule, Term, Var, substitute, variables
@@ -25,6 +26,7 @@ class Template(NamedTuple):
 
     inputs: tuple[Var, ...]
     body: Body
+    where: Location | None = None
 
 
 _Typed = tuple[Template, Mapping[Var, str]]
@@ -34,6 +36,7 @@ class _Query(NamedTuple):
     action: Term | Var
     body: Body
     value: Var | None = None
+    where: Location | None = None
 
 
 class Grammar:
@@ -101,7 +104,7 @@ class Grammar:
                 numbers += [new] * (types.get(variable) == NUMBER and len(template.body) == 1)
         added = substitute(template.body, names)
         if not all(literal in query.body or self._is_implied(literal, known) for literal in added):
-            longer = _Query(query.action, (*query.body, *added))
+            longer = _Query(query.action, (*query.body, *added), where=template.where)
             yield from [longer._replace(value=number) for number in numbers] or [longer]
 
     def _is_implied(self, literal: object, known: Mapping[Var, str]) -> bool:
@@ -123,12 +126,9 @@ class Grammar:
         found: dict[Var, str] = {}
         for atom, types in typed:
             for argument, type_ in zip(atom.args, types, strict=True):
-                is_named = isinstance(argument, Var) and not argument.name.startswith("_")
-                if (
-                    is_named
-                    and isinstance(argument, Var)
-                    and found.get(argument, OBJECT) in self._signature.supertypes(type_)
-                ):
+                if not isinstance(argument, Var) or argument.name.startswith("_"):
+                    continue
+                if found.get(argument, OBJECT) in self._signature.supertypes(type_):
                     found[argument] = type_
         return found
 
@@ -178,9 +178,9 @@ def _newest(query: _Query) -> list[Var]:
 
 def _feature(query: _Query) -> Feature:
     """It is named after its query."""
-    action, body, value = query
+    action, body, value, where = query
     name = format_body(body) if isinstance(action, Var) else f"{format_term(action)}: {format_body(body)}"
     if value:
         name = f"{value.name} in {name}"
-        return Feature(name, REAL, (Rule(Term(REAL, name, action, value), body),))
-    return Feature(name, BOOLEAN, (Rule(Term(BOOLEAN, name, action), body),))
+        return Feature(name, REAL, (Rule(Term(REAL, name, action, value), body, where),))
+    return Feature(name, BOOLEAN, (Rule(Term(BOOLEAN, name, action), body, where),))

@@ -9,7 +9,8 @@ from relrl.learners.learner import Task
 from relrl.learners.tiles.derived import action_name, constant_tests, counts, predicates_of, signature_templates
 from relrl.learners.tiles.grammar import Grammar, Template
 from relrl.logic.reader import parse_rules, read_rules
-from relrl.logic.terms import Body, Rule, Term, Var, group_by_head, variables
+from relrl.logic.strata import Definitions
+from relrl.logic.terms import Body, Rule, Term, group_by_head, uses, variables
 from relrl.policy.features import KINDS, Feature, read_features
 from relrl.worlds.names import require_defined
 
@@ -44,7 +45,7 @@ def language_of(task: Task, goals: Iterable[Body], *, grow: bool) -> Language:
     require_defined(signature, task.axioms, background, declarations)
 
     features = list(read_features(rule for rule in declarations if rule.head.name != TEMPLATE).values())
-    templates: Iterable[Template] = [_template(rule) for rule in declarations if rule.head.name == TEMPLATE]
+    templates: Iterable[Template] = [_template(rule, background) for rule in declarations if rule.head.name == TEMPLATE]
     if not declarations:
         predicates = predicates_of(signature, goals, background)
         features = [*constant_tests(signature), *counts(predicates)]
@@ -65,11 +66,11 @@ def language_of(task: Task, goals: Iterable[Body], *, grow: bool) -> Language:
 def _separate(rules: tuple[Rule, ...]) -> tuple[tuple[Rule, ...], tuple[Rule, ...]]:
     """The declarations, and the rules that they use."""
     others = tuple(rule for rule in rules if rule.head.name not in _DECLARATIONS)
+    used = {predicate for rule in rules for predicate, _ in uses(rule.body)}
     for rule in others:
         hint = did_you_mean(rule.head.name, _DECLARATIONS)
         has_pattern = any(isinstance(argument, Term) and variables(argument) for argument in rule.head.args)
-        is_used = any(rule.head.name in str(other).partition(":-")[2] for other in rules) if hint else True
-        if has_pattern or not is_used:
+        if has_pattern or (hint and rule.head.key not in used):
             known = f" The declarations are {', '.join(_DECLARATIONS)}."
             raise InputError(f"'{rule.head.name}' is not a declaration.{hint or known}", rule.where)
     return tuple(rule for rule in rules if rule.head.name in _DECLARATIONS), others
@@ -85,9 +86,10 @@ def _joined(first: tuple[Rule, ...], second: tuple[Rule, ...]) -> tuple[Rule, ..
     return (*first, *(rule for rule in second if rule.head.key not in defined))
 
 
-def _template(rule: Rule) -> Template:
+def _template(rule: Rule, background: tuple[Rule, ...]) -> Template:
     inputs = variables(rule.head)
-    if not rule.body or inputs != rule.head.args or not all(isinstance(name, Var) for name in inputs):
+    if not rule.body or inputs != rule.head.args:
         example = "template(X) :- on(X, Y)."
         raise InputError(f"a template has a body, and distinct variables for its inputs, as in '{example}'", rule.where)
-    return Template(inputs, rule.body)
+    Definitions(background).clauses(rule, given=inputs)  # Refuses one that is not safe.
+    return Template(inputs, rule.body, rule.where)

@@ -34,9 +34,9 @@ OFFERED, SIZE, LOW, HIGH, CUT, LEVEL, BOOST, CHANGE, JUDGED, FIRST_CELL = range(
 # targets' SUM, and the paper's criteria an estimate of Q and its cumulative absolute error.
 ESTIMATE, ERROR, CELL_SIZE = range(1, 4)
 
-# A row of `choices`, for each legal action: its Q, the target policy's chance of it, its finest tile, and how many
-# tiles it shares with the chosen action.
-Q, CHANCE, FINEST, SHARED, CHOICE_SIZE = range(5)
+# A row of `choices`, for each legal action: its Q, whether that is the highest, the target policy's chance of it, its
+# finest tile, and how many tiles it shares with the chosen action.
+Q, GREEDY, CHANCE, FINEST, SHARED, CHOICE_SIZE = range(6)
 
 # `counters`. PATH is the number of tiles of the action that awaits its update. WANTED is what a kernel stopped for.
 STAGE, DECISIONS, UPDATES, PATH, CHOSEN, TRACED, TILES, USED, FREE, WANTED, RESPECIALIZATIONS, COUNTER_SIZE = range(12)

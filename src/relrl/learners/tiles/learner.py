@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections import defaultdict
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal, get_args
 
@@ -11,7 +10,7 @@ import msgspec
 from relrl.errors import InputError
 from relrl.kernels import cpu_seconds, wall_seconds
 from relrl.learners.learner import Ending, Progress, Task, Training
-from relrl.learners.tiles import layout as of
+from relrl.learners.tiles.curve import WINDOW, Curve
 from relrl.learners.tiles.drivers import BlackBoxDriver, Driver, ModelDriver
 from relrl.learners.tiles.language import language_of
 from relrl.learners.tiles.layout import Options
@@ -32,8 +31,6 @@ _Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 STEPS = 200_000
 """The length of the authors' runs, and of one that is given none."""
-WINDOW = 500
-"""The steps between two points of a learning curve, as in the paper."""
 
 _DISCOUNT = 0.9
 _ENDLESS = 2**62
@@ -73,7 +70,9 @@ class Tiles(msgspec.Struct, frozen=True, kw_only=True):
         began = cpu_seconds()
         start = _tiles_to_start_from(task)
         driver, memory, background = self._prepare(task, start)
-        curve, ended = _live(task, driver, memory)
+        curve = Curve(driver, memory, wanted=task.curve)
+        ended = _live(task, driver, memory, curve)
+        curve.add_point()
         coding = TileCoding(memory.tile(), driver.steps + (start.steps if start else 0))
         needed = needed_rules((rule.body for rule in coding.tests), background)
         training = Training(
@@ -83,7 +82,8 @@ class Tiles(msgspec.Struct, frozen=True, kw_only=True):
             episodes=driver.episodes,
             steps=driver.steps,
             reward_per_episode=driver.reward / max(driver.episodes, 1),
-            curve=curve,
+            curve=curve.columns,
+            remarks=(str(curve),),
         )
         return _with_unsolved(training, task) if ended == "finished" else training
 
@@ -123,24 +123,23 @@ class Tiles(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def _tiles_to_start_from(task: Task) -> TileCoding | None:
-    if task.start_from and not isinstance(task.start_from.decision, TileCoding):
+    if not task.start_from:
+        return None
+    if not isinstance(task.start_from.decision, TileCoding):
         raise InputError(f"the learner 'tiles' can go on only from tiles, and the policy is {task.start_from.summary}.")
-    return task.start_from.decision if task.start_from else None  # type: ignore[return-value]
+    return task.start_from.decision
 
 
-def _live(task: Task, driver: Driver, memory: Memory) -> tuple[dict[str, list[float]], Ending]:
+def _live(task: Task, driver: Driver, memory: Memory, curve: Curve) -> Ending:
     """Run the task's steps or episodes. The strides depend on the clock, but nothing that is learned does."""
-    steps, episodes = (
-        min(task.steps or (_ENDLESS if task.episodes else STEPS), _ENDLESS),
-        min(task.episodes or _ENDLESS, _ENDLESS),
-    )
+    steps = min(task.steps or (_ENDLESS if task.episodes else STEPS), _ENDLESS)
+    episodes = min(task.episodes or _ENDLESS, _ENDLESS)
     deadline, stride = wall_seconds() + (task.time_limit or math.inf), 1
-    curve = _Curve(driver, memory, wanted=task.curve)
     try:
         while driver.steps < steps:
-            until, before = min(steps, driver.steps + stride, driver.steps // WINDOW * WINDOW + WINDOW), wall_seconds()
-            if before > deadline:
-                return curve.finished(), "time limit"
+            if (before := wall_seconds()) > deadline:
+                return "time limit"
+            until = min(steps, driver.steps + stride, driver.steps // WINDOW * WINDOW + WINDOW)
             driver.run(until, episodes)
             if driver.steps < until:
                 break
@@ -152,36 +151,8 @@ def _live(task: Task, driver: Driver, memory: Memory) -> tuple[dict[str, list[fl
                 task.progress(Progress(f"learning, with {memory.tiles:,} tiles", *done))
         driver.run(driver.steps, episodes)  # Learns from the last step.
     except KeyboardInterrupt:
-        return curve.finished(), "interrupted"
-    return curve.finished(), "finished"
-
-
-class _Curve:
-    """Figure 2's two measures, with the size of the tree."""
-
-    def __init__(self, driver: Driver, memory: Memory, *, wanted: bool) -> None:
-        self._driver, self._memory, self._wanted = driver, memory, wanted
-        self._columns: dict[str, list[float]] = defaultdict(list)
-        self._last = 0, 0, 0.0
-
-    def add_point(self) -> None:
-        driver, (steps, episodes, reward) = self._driver, self._last
-        if self._wanted and driver.steps > steps:
-            point = {
-                "steps": driver.steps,
-                "episodes": driver.episodes,
-                "reward_per_episode": driver.reward / driver.episodes,
-                "recent_reward_per_episode": (driver.reward - reward) / max(driver.episodes - episodes, 1),
-                "weights": self._memory.tiles,
-                "respecializations": int(self._memory.agent.counters[of.RESPECIALIZATIONS]),
-            }
-            for name, value in point.items():
-                self._columns[name].append(value)
-            self._last = driver.steps, driver.episodes, driver.reward
-
-    def finished(self) -> dict[str, list[float]]:
-        self.add_point()
-        return dict(self._columns)
+        return "interrupted"
+    return "finished"
 
 
 def _with_unsolved(training: Training, task: Task) -> Training:

@@ -51,6 +51,10 @@ class Memory:
     def tiles(self) -> int:
         return int(self.agent.counters[of.TILES])
 
+    @property
+    def respecializations(self) -> int:
+        return int(self.agent.counters[of.RESPECIALIZATIONS])
+
     def run(self, call: Callable[[], _T]) -> _T:
         """Make a call that hands `agent` and `options` to a kernel, and again each time that they had to change."""
         while True:

@@ -6,7 +6,7 @@ from relrl import limits
 from relrl.kernels import Indices, Words, inline, kernel
 from relrl.learners.tiles import fringe, gq
 from relrl.learners.tiles import layout as of
-from relrl.learners.tiles.criteria import add_policy_changes, best_scored
+from relrl.learners.tiles.criteria import add_policy_changes, best_and_ties, best_scored
 from relrl.learners.tiles.evidence import best_supported
 from relrl.learners.tiles.layout import Agent, Options
 from relrl.learners.tiles.matching import measure
@@ -68,19 +68,16 @@ def require_room(agent: Agent, actions: int) -> None:
 
 @inline
 def _weigh(code: Words, heap: Words, agent: Agent, options: Options, actions: Indices) -> int:
-    """Find each action's Q and its chance under the target policy, and return how many are greedy.
-
-    The SHARED column is borrowed to mark those.
-    """
+    """Find each action's Q and its chance under the target policy, and return how many are greedy."""
     choices, best, greedy = agent.choices, -math.inf, 0
     for choice in range(len(actions)):
         tile, value = descend(code, heap, agent, actions[choice])
         choices[choice, of.FINEST], choices[choice, of.Q] = tile, value
-        best, greedy = (value, 1) if value > best else (best, greedy + (value == best))
+        best, greedy = best_and_ties(best, greedy, value)
     epsilon = 0.0 if options.off_policy else options.epsilon
     for choice in range(len(actions)):
-        choices[choice, of.SHARED] = choices[choice, of.Q] == best
-        choices[choice, of.CHANCE] = epsilon / len(actions) + choices[choice, of.SHARED] * (1 - epsilon) / greedy
+        choices[choice, of.GREEDY] = choices[choice, of.Q] == best
+        choices[choice, of.CHANCE] = epsilon / len(actions) + choices[choice, of.GREEDY] * (1 - epsilon) / greedy
     return greedy
 
 
@@ -133,10 +130,10 @@ def _choose(heap: Words, agent: Agent, options: Options, actions: int, greedy: i
         choice = random_below(heap, actions)
     else:
         choice, passed = 0, random_below(heap, greedy)
-        while passed or not choices[choice, of.SHARED]:
-            passed -= int(choices[choice, of.SHARED])
+        while passed or not choices[choice, of.GREEDY]:
+            passed -= int(choices[choice, of.GREEDY])
             choice += 1
-    behaviour = epsilon / actions + choices[choice, of.SHARED] * (1 - epsilon) / greedy
+    behaviour = epsilon / actions + choices[choice, of.GREEDY] * (1 - epsilon) / greedy
     agent.totals[of.RATIO] = choices[choice, of.CHANCE] / behaviour
     agent.counters[of.CHOSEN] = choice
     agent.counters[of.DECISIONS] += 1
@@ -190,10 +187,12 @@ def _change(agent: Agent, options: Options, tile: int, offer: int) -> bool:
     """Specialize or respecialize a tile, unless that would make too many."""
     row = agent.fringes[tile]
     feature = int(row[offer + of.OFFERED])
-    if agent.counters[of.TILES] + agent.features[feature, of.CELLS] > options.most_tiles:
+    old = agent.links[tile, of.FEATURE]
+    freed = 0 if old == of.NONE else agent.features[old, of.CELLS]
+    if agent.counters[of.TILES] - freed + agent.features[feature, of.CELLS] > options.most_tiles:
         return False
     prepare(agent, tile, feature, 0)
-    if agent.links[tile, of.FEATURE] != of.NONE:
+    if old != of.NONE:
         collapse(agent, tile)
         agent.counters[of.RESPECIALIZATIONS] += 1
         if options.criterion == of.EVIDENCE:
