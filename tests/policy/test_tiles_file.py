@@ -84,4 +84,4 @@ def test_an_action_in_no_cell_has_the_q_of_the_tiles_above():
 )
 def test_a_bad_section_is_refused_with_its_line(old, new, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        policy(TILES.replace(old, new))
+        policy(TILES.replace(old, new)).agent()
