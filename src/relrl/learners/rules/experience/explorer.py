@@ -15,6 +15,7 @@ _SURVEYS, _SURVEY_STEPS = 32, 25
 _FRESH_SEEDS = 8
 _PROBLEMS_AT_LEAST = 3
 _NOISE = 0.3
+_IDLE_TRY = 4
 
 
 class Explorer:
@@ -102,13 +103,16 @@ class Explorer:
         return way
 
     def _wanted(self, state: int, tries: int) -> list[Term]:
-        """A state's least tried actions, if they have too few tries."""
+        """A state's least tried actions, if they have too few tries. One that has done nothing so far needs fewer."""
         own = self._memory.states[state]
-        counts = [own.tries[action].count if action in own.tries else 0 for action in own.legal]
+        if untried := [action for action in own.legal if action not in own.tries]:
+            return untried
+        counts = [
+            done.count * (_IDLE_TRY if done.outcomes.get(state) == done.count else 1)
+            for done in map(own.tries.__getitem__, own.legal)
+        ]
         least = min(counts, default=tries)
-        return (
-            [action for action, count in zip(own.legal, counts, strict=True) if count == least] if least < tries else []
-        )
+        return [action for action, count in zip(own.legal, counts, strict=True) if count == least < tries]
 
     def _is_large(self, starts: Sequence[int]) -> bool:
         return next(itertools.islice(self._memory.reach(starts), self._states, None), None) is not None

@@ -113,6 +113,8 @@ class ExperienceRun:
                         f"{kind} examples, {len(clauses)} rules do {'better' if better else 'no better'}"
                     )
                     _log.debug("%s", policy)
+            if self._world.has_goal and tournament.best and not tournament.best.failures:
+                break
         return gained
 
     def _problems(self) -> list[list[int]]:

@@ -32,9 +32,9 @@ class Sample(NamedTuple):
 
     @property
     def coverage(self) -> float:
-        """The share of the actions that were tried."""
-        tried = self.space.edges.probability.sum()
-        return float(tried / (tried + np.count_nonzero(self.counts == 0)))
+        """The share of the steps that were taken in states where every action has been tried."""
+        unfinished = _any(self.space, self.counts == 0)[self.space.edges.source]
+        return float(self.counts[~unfinished].sum() / max(1, self.counts.sum()))
 
 
 def problem_of(signature: Signature, memory: Memory, states: Sequence[int]) -> Problem:

@@ -10,8 +10,8 @@ from relrl.learners.rules.judging import policy_size
 from relrl.policy.policy import Policy
 from relrl.policy.trials import Trial, trials
 
-_BATCHES = (16, 64, 200)
-_BATCHES_WITH_CHANCE = (16, 64, 256, 1024)
+_BATCHES = (8, 24, 64, 200)
+_BATCHES_WITH_CHANCE = (8, 24, 64, 256, 1024)
 _STEPS = 12_000
 _SHARE_OF_LIMITS = 0.1
 _CLEARLY, _PROBABLY = 3, 1.5  # standard errors
@@ -32,7 +32,7 @@ class Record:
         """Its first episodes. Long ones make them fewer, and so do tight limits."""
         world, steps = self._world, sum(trial.steps for trial in self.trials)
         while (played := len(self.trials)) < episodes and self._share < _SHARE_OF_LIMITS:
-            if played >= _BATCHES[0] and steps >= _STEPS:
+            if played >= _BATCHES[1] and steps >= _STEPS:
                 break
             # Each problem of a cycle gets both kinds of tie.
             agent, used = self._agents[(played + played // world.cycle * (1 - world.cycle % 2)) % 2], world.used
@@ -63,7 +63,7 @@ class Tournament:
         record, holder = Record(policy, self._world, self._seeds), self.best
         if holder is None:
             self.best = record
-            record.play(_BATCHES[1])
+            record.play(_BATCHES[2])
             return True
         verdict = self._compare(record, holder)
         if verdict > 0 or (not verdict and record.size < holder.size):
@@ -80,9 +80,10 @@ class Tournament:
         for episodes in batches:
             pairs = list(zip(record.play(episodes), holder.play(episodes), strict=False))
             scores = list(self._scores(pairs, record.size - holder.size))
-            leading = next((score for score in scores if score), 0)
-            if abs(leading) >= _CLEARLY:
-                return 1 if leading > 0 else -1
+            # A few episodes can show that a policy is dearer, but not that it is as safe.
+            leading = next(filter(None, scores[: 1 if holder.failures else None]), 0)
+            if leading <= -_CLEARLY * (1 + 4 / max(1, len(pairs))):
+                return -1
         least = _PROBABLY * self._world.memory.has_chance
         return next((1 if score > 0 else -1 for score in scores if abs(score) > least), 0)
 
