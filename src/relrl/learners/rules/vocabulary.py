@@ -102,6 +102,11 @@ class Vocabulary:
         """For each inherited rule, the definition of a predicate that holds its legal matches."""
         return match_rules(self.inherited, [schema.rule for schema in self.domain.schemas])
 
+    def has_features_of(self, other: "Vocabulary") -> bool:
+        """Whether a clause means the same in both."""
+        ours, theirs = ((each.features, each.routes, each.parameters, each.domain.schemas) for each in (self, other))
+        return ours == theirs
+
     def binding(self, schema: int) -> Binding:
         action = self.domain.schemas[schema].action
         return self._bindings.get(action.name) or Binding(len(action.args), ())

@@ -24,7 +24,7 @@ from relrl.worlds.space import StateSpace, explore
 
 _PROBLEMS = 60
 _CENSUS = 200
-_COVERED, _WELL_COVERED = 0.5, 0.9
+_COVERED, _WELL_COVERED = 0.6, 0.9
 _NO_HORIZON = 1000
 _SIGHT_OF_ESTIMATES = 0.95
 _MISSES = 4
@@ -60,7 +60,9 @@ class Lessons:
         world, vocabulary = self._world, self.vocabulary
         discounts = [None] * world.has_goal + [self._discount] * (not world.has_goal or world.pays_on_the_way)
         # Without chance, one try of an action tells all, so even a part of a problem is reliable.
-        known = [each for each in self._samples if each.coverage >= _COVERED or not self._memory.has_chance]
+        known = [
+            each for each in self._samples if not self._memory.has_chance or each.coverage(has_chance=True) >= _COVERED
+        ]
         for discount in discounts:
             spaces = [(space, 1) for space in self._explored()] or [
                 (known_part(each.space, has_goal=discount is None), each.starts) for each in known
@@ -72,14 +74,11 @@ class Lessons:
     def estimates(self, rng: random.Random) -> Iterator[list[ValuedExample]]:
         """Examples with estimated values, unless each problem is known well enough for a table."""
         samples = [sample for sample in self._samples if sample.counts.any()]
-        if any(sample.coverage < _WELL_COVERED for sample in samples):
+        if any(sample.coverage(has_chance=self._memory.has_chance) < _WELL_COVERED for sample in samples):
             discount, generator = min(self._discount, _SIGHT_OF_ESTIMATES), np.random.default_rng(rng.getrandbits(64))
             spaces = one_step_spaces(samples, self.vocabulary, discount, generator, self._budget)
-            yield [
-                ValuedExample(space, self.vocabulary, self._budget, discount, range(len(space)))
-                for space in spaces
-                if len(space.edges.source)
-            ]
+            if spaces := [space for space in spaces if len(space.edges.source)]:
+                yield [ValuedExample(s, self.vocabulary, self._budget, discount, range(len(s))) for s in spaces]
 
     def _explored(self) -> Iterator[StateSpace]:
         task, misses, room = self._task, 0, 4 * self._states

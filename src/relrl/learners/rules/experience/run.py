@@ -1,6 +1,5 @@
 """A whole training run on experience: explore, learn, compare by episodes, and repeat while that helps."""
 
-import logging
 import random
 import statistics
 from contextlib import suppress
@@ -9,14 +8,11 @@ from dataclasses import replace
 from relrl.kernels import cpu_seconds
 from relrl.learners.learner import Ending, Progress, Task, Training
 from relrl.learners.rules.budget import SECOND, Budget, OutOfTimeError, OutOfWorkError
-from relrl.learners.rules.covering import Approach
 from relrl.learners.rules.experience.explorer import Explorer
 from relrl.learners.rules.experience.lessons import Lessons
 from relrl.learners.rules.experience.recorder import OutOfExperienceError, Recorder
+from relrl.learners.rules.experience.study import Study
 from relrl.learners.rules.experience.tournament import Record, Tournament, ends_well
-from relrl.learners.rules.rendering import render
-from relrl.learners.rules.round import Round
-from relrl.learners.rules.values.covering import ValueCoverer
 from relrl.policy.interval import interval
 from relrl.policy.policy import Policy
 from relrl.worlds.model import Model, Problem
@@ -28,8 +24,6 @@ _SHARE_EXPLORED = 0.4
 _FAILURES_EXPLORED = 4
 _TEST_EPISODES = 200
 _WORK_TO_FINISH = 10 * SECOND
-
-_log = logging.getLogger(__name__)
 
 
 class ExperienceRun:
@@ -78,11 +72,14 @@ class ExperienceRun:
         self._tournament = tournament = Tournament(self._world, self._rng)
         if self._task.start_from:
             tournament.enter(self._finished(self._task.start_from))
-        turn = idle = 0
+        study, turn, idle = Study(self._task, tournament, self._depth, self._budget, self._rng), 0, 0
         while idle < (_PATIENCE if tournament.best and not tournament.best.failures else _PATIENCE_WHILE_FAILING):
             self._explore(turn, tournament.best)
             self._report("learning")
-            idle, turn = 0 if self._learn(turn, tournament) else idle + 1, turn + 1
+            if not (problems := self._problems()):
+                return
+            gained = study.learn(Lessons(self._task, self._world, problems, self._states, self._budget), turn)
+            idle, turn = 0 if gained else idle + 1, turn + 1
             self._pressing |= dict.fromkeys(tournament.best.failures[:_FAILURES_EXPLORED] if tournament.best else ())
 
     def _explore(self, turn: int, best: Record | None) -> None:
@@ -94,28 +91,6 @@ class ExperienceRun:
         explorer.explore(self._problems(), _TRIES * 2**turn if had_chance else 1, end - world.steps)
         if world.memory.has_chance and not had_chance:
             explorer.explore(self._problems(), _TRIES, end - world.steps)
-
-    def _learn(self, turn: int, tournament: Tournament) -> bool:
-        """Returns whether a better policy was found."""
-        problems, gained = self._problems(), False
-        if not problems:
-            return False
-        lessons = Lessons(self._task, self._world, problems, self._states, self._budget)
-        for kind, sets in (("tabled", lessons.tables()), ("estimated", lessons.estimates(self._rng))):
-            for examples in filter(None, sets):
-                approach = Approach(lessons.vocabulary, self._depth, turn % 2 == 0, thrift=(20, 20, 60, 6)[turn % 4])
-                for clauses in Round(ValueCoverer(examples, approach, self._budget, self._rng), self._rng).learn(()):
-                    policy = self._finished(render(clauses, lessons.vocabulary))
-                    better = bool(clauses) and tournament.enter(policy)
-                    gained |= better
-                    _log.info(
-                        f"work {self._budget.spent / SECOND:.1f}, {self._world.steps} steps: on {len(examples)} "
-                        f"{kind} examples, {len(clauses)} rules do {'better' if better else 'no better'}"
-                    )
-                    _log.debug("%s", policy)
-            if self._world.has_goal and tournament.best and not tournament.best.failures:
-                break
-        return gained
 
     def _problems(self) -> list[list[int]]:
         """The smallest, and those that policies have failed on, by turns."""

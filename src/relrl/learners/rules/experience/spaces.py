@@ -30,11 +30,13 @@ class Sample(NamedTuple):
     counts: Reals
     """How often each edge was taken."""
 
-    @property
-    def coverage(self) -> float:
-        """The share of the steps that were taken in states where every action has been tried."""
-        unfinished = _any(self.space, self.counts == 0)[self.space.edges.source]
-        return float(self.counts[~unfinished].sum() / max(1, self.counts.sum()))
+    def coverage(self, *, has_chance: bool) -> float:
+        """The share of the steps that were taken in states where every action has been tried.
+
+        With chance, an outcome seen only once does not count: about as many have not been seen at all.
+        """
+        finished = ~_any(self.space, self.counts == 0)[self.space.edges.source]
+        return float(self.counts[finished & (self.counts > has_chance)].sum() / max(1, self.counts.sum()))
 
 
 def problem_of(signature: Signature, memory: Memory, states: Sequence[int]) -> Problem:

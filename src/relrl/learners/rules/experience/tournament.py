@@ -26,6 +26,8 @@ class Record:
         self._agents = policy.agent(), policy.agent(seed=seeds[0])
         self.trials: list[Trial] = []
         self.starts: list[int] = []
+        self.is_safe = False
+        """Whether it gives up in no state of the latest tables, which its own episodes may never have met."""
         self._share = 0.0
 
     def play(self, episodes: int) -> list[Trial]:
@@ -55,18 +57,24 @@ class Tournament:
         self._seeds, self._entered = self._new_seeds(), set[tuple[object, ...]]()
         self.best: Record | None = None
 
-    def enter(self, policy: Policy) -> bool:
-        """Returns whether it does better than the best so far, and is not just shorter."""
+    @property
+    def is_won(self) -> bool:
+        """Whether there is a goal, and the best policy has always reached it."""
+        return self._world.has_goal and self.best is not None and not self.best.failures
+
+    def enter(self, policy: Policy, *, is_safe: bool = False) -> bool:
+        """Returns whether it does better than the best so far, and is not just safer or shorter."""
         if (key := (policy.rules, policy.background)) in self._entered:
             return False
         self._entered.add(key)
         record, holder = Record(policy, self._world, self._seeds), self.best
+        record.is_safe = is_safe
         if holder is None:
             self.best = record
             record.play(_BATCHES[2])
             return True
         verdict = self._compare(record, holder)
-        if verdict > 0 or (not verdict and record.size < holder.size):
+        if verdict > 0 or (not verdict and (is_safe, -record.size) > (holder.is_safe, -holder.size)):
             self.best = record
         return verdict > 0
 

@@ -52,15 +52,21 @@ class ValueCoverer(Coverer[Verdict]):
         self._detour = _median(cost[moves & (risk <= NEGLIGIBLE)], 1e-4 * np.abs(cost[moves]).max(initial=0))
         for example in self._examples:
             example.assume_detours(self._detour)
-        self._allowance = self._leniency = 0.0
+        self.thrift, self._allowance, self._leniency = approach.thrift, 0.0, 0.0
 
     def cover(self, taste: Taste, earlier: RuleList, most: int) -> tuple[RuleList, bool]:
         self._allowance, self._leniency = self._rng.uniform(1, 8), self._rng.uniform(0.1, 0.7) ** 2
         return super().cover(taste, earlier, most)
 
     def waste(self, clauses: RuleList) -> float:
-        taken, all_states = self._choose(clauses)[0], self._approach.all_states
-        pairs = zip(self._examples, self._edges, strict=True)
+        return self._waste(clauses, all_states=self._approach.all_states)
+
+    def never_gives_up(self, clauses: RuleList) -> bool:
+        """From any state, whatever the approach."""
+        return self._waste(clauses, all_states=True) < math.inf
+
+    def _waste(self, clauses: RuleList, *, all_states: bool) -> float:
+        taken, pairs = self._choose(clauses)[0], zip(self._examples, self._edges, strict=True)
         return self._total(example.shortfall(taken[edges], all_states=all_states) for example, edges in pairs)
 
     def _check(self, clauses: RuleList) -> Verdict | None:
@@ -147,7 +153,7 @@ class ValueCoverer(Coverer[Verdict]):
                 return math.inf
             risk, cost = risk + weight * shortfall.risk, cost + weight * shortfall.cost
         # Rounding keeps the last bits of a sum, which may differ between machines, from deciding anything.
-        return round(_CERTAIN_FAILURE * math.sqrt(risk) + self._approach.thrift / 2 * math.sqrt(cost / self._detour), 2)
+        return round(_CERTAIN_FAILURE * math.sqrt(risk) + self.thrift / 2 * math.sqrt(cost / self._detour), 2)
 
     def _regrets(self, values: list[Values]) -> Values:
         return _joined(example.process.regrets(own) for example, own in zip(self._examples, values, strict=True))
