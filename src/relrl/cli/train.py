@@ -134,6 +134,8 @@ def format_training(training: "relrl.Training") -> str:
         summary += f", solving {solved:,} of {counted(training.problems, 'training problem')}"
     lines = [f"{summary}.", *training.remarks]
     lines += _format_evidence(training.evidence)
+    if training.episodes is not None and not any(problem.path for problem in training.unsolved):
+        return "\n".join(lines)  # A black box's problems have only seeds for names, which --json gives.
     for problem in sorted(training.unsolved, key=lambda problem: problem not in training.unsolvable)[:_PROBLEMS_NAMED]:
         verdict = "Unsolvable (no plan exists)" if problem in training.unsolvable else "Unsolved"
         lines.append(f"{verdict}: {problem.path or problem.name}")

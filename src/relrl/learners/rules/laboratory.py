@@ -9,7 +9,8 @@ from relrl.learners.rules.budget import SECOND, Budget
 from relrl.logic.engine import STEPS_PER_SECOND, Database
 from relrl.policy.player import Episode, Player
 from relrl.policy.policy import Policy
-from relrl.worlds.dynamics import Dynamics, Encoder
+from relrl.worlds.dynamics import Dynamics
+from relrl.worlds.encoding import Encoder
 from relrl.worlds.model import Domain, Problem, step_limit
 from relrl.worlds.relaxation import Relaxation
 from relrl.worlds.space import UNSOLVABLE, StateSpace, explore

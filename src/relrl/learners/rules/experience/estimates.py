@@ -36,8 +36,11 @@ _STATES = 2000
 
 def one_step_spaces(
     samples: Sequence[Sample], vocabulary: Vocabulary, discount: float, rng: np.random.Generator, budget: Budget
-) -> list[StateSpace]:
-    """Some states of each sample, in which every action ends the episode, and costs what it is estimated to lose."""
+) -> list[tuple[StateSpace, Reals]]:
+    """Some states of each sample, in which every action ends the episode, and costs what it is estimated to lose.
+
+    They come with their importance, as each is drawn by its visits and stands for others.
+    """
     samples = sorted(samples, key=lambda sample: len(sample.space))
     described = [
         Description(space, vocabulary, np.arange(len(space)) < len(space) - 2, first_outcomes(space.edges))
@@ -58,9 +61,10 @@ def one_step_spaces(
         np.maximum.at(best, layout.source, worth)
         # A loss recurs at each step that a policy looks ahead.
         regret = ((best[layout.source] - worth) / (1 - discount)).round(6)
-    chosen = (rng.random(layout.size) * layout.size < _STATES)[layout.source]
-    bounds = np.searchsorted(layout.source, layout.first_state)[1:-1]
-    return list(map(_one_step, samples, np.split(chosen, bounds), np.split(regret, bounds)))
+    expected = np.bincount(layout.source, steps.tries, layout.size) * _STATES / steps.tries.sum()
+    importance, bounds = expected.clip(1) * (rng.random(layout.size) < expected), layout.first_state[1:-1]
+    regrets = np.split(regret, np.searchsorted(layout.source, bounds))
+    return list(map(_one_step, samples, np.split(importance, bounds), regrets))
 
 
 class _Steps:
@@ -100,11 +104,12 @@ def _counts(description: Description, features: int) -> RealMatrix:
     return np.pad(description.truth.T @ incidence, ((0, 2), (0, 0))).astype(np.float64)
 
 
-def _one_step(sample: Sample, chosen: Flags, regret: Reals) -> StateSpace:
+def _one_step(sample: Sample, importance: Reals, regret: Reals) -> tuple[StateSpace, Reals]:
     space, firsts = sample.space, first_outcomes(sample.space.edges)
+    chosen = importance[space.edges.source[firsts]] > 0
     source, action = space.edges.source[firsts][chosen], space.edges.action[firsts][chosen]
     end = np.full_like(source, len(space) - 1)
-    return replace(space, edges=Edges(source, end, action, np.ones(len(source)), regret[chosen]))
+    return replace(space, edges=Edges(source, end, action, np.ones(len(source)), regret[chosen])), importance
 
 
 class _Tree:

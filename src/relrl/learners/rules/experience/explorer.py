@@ -16,6 +16,7 @@ _FRESH_SEEDS = 8
 _PROBLEMS_AT_LEAST = 3
 _NOISE = 0.3
 _IDLE_TRY = 4
+_MISSES = 20
 
 
 class Explorer:
@@ -40,10 +41,10 @@ class Explorer:
             own_end = min(end, world.steps + steps // _PROBLEMS_AT_LEAST)
             if self._goes_on(own_end) and not self._is_large(starts):
                 for start in starts:
-                    while (
-                        self._goes_on(own_end) and self._way_from(start, tries) and self._visit(start, tries, own_end)
-                    ):
-                        pass
+                    # What is left may be out of reach: too unlikely, or past the step limit.
+                    misses, patience = 0, _MISSES if self._memory.has_chance else 1
+                    while misses < patience and self._goes_on(own_end) and self._way_from(start, tries):
+                        misses = 0 if self._visit(start, tries, own_end) else misses + 1
 
     def wander(self, policy: Policy, steps: int) -> None:
         """Follow a policy, with some random actions."""
@@ -61,18 +62,22 @@ class Explorer:
                 self._play(choose, end)
 
     def _visit(self, start: int, tries: int, end: int) -> bool:
-        """One episode in a start's problem. Returns whether it took any step."""
-        world, before, way = self._world, self._world.steps, dict[int, Term]()
+        """One episode in a start's problem. Returns whether it came to an action with too few tries."""
+        world, way, arrivals = self._world, dict[int, Term](), []
 
         def choose() -> Term | None:
-            if world.state not in way or self._wanted(world.state, tries):
+            if wanted := self._wanted(world.state, tries):
+                arrivals.append(world.state)
+                way.clear()
+                return self._rng.choice(wanted)
+            if world.state not in way:
                 way.clear()
                 way.update(self._way_from(world.state, tries))
             return way.pop(world.state, None)
 
         self._begin(start, tries)
         self._play(choose, end)
-        return world.steps > before
+        return bool(arrivals)
 
     def _begin(self, start: int, tries: int) -> None:
         """The old seed would bring the old luck too, so where there is chance, new ones are tried first."""

@@ -9,6 +9,8 @@ import numpy as np
 from relrl.learners.learner import Task
 from relrl.learners.rules.budget import Budget
 from relrl.learners.rules.census import Census
+from relrl.learners.rules.derived.comparisons import comparisons
+from relrl.learners.rules.derived.definitions import Background
 from relrl.learners.rules.experience.estimates import one_step_spaces
 from relrl.learners.rules.experience.recorder import Recorder
 from relrl.learners.rules.experience.sketch import Sketch, Sketcher
@@ -24,7 +26,7 @@ from relrl.worlds.space import StateSpace, explore
 
 _PROBLEMS = 60
 _CENSUS = 200
-_COVERED, _WELL_COVERED = 0.6, 0.9
+_COVERED, _WELL_COVERED = 0.75, 0.9
 _NO_HORIZON = 1000
 _SIGHT_OF_ESTIMATES = 0.95
 _MISSES = 4
@@ -49,7 +51,8 @@ class Lessons:
         for state in [state for own in reached for state in own][::every]:
             census.record(problem_of(task.signature, self._memory, [state]))
         outlines = [self._outline(own) for own in reached]
-        self.vocabulary = Vocabulary(domain, outlines, task.background, census, wide=False, bindings=bindings)
+        given = (*task.background, *comparisons(Background(domain, task.background), outlines))
+        self.vocabulary = Vocabulary(domain, outlines, given, census, wide=False, bindings=bindings)
         self._dynamics = Dynamics(
             replace(domain, schemas=()) if isinstance(domain, Sketch) else domain, self.vocabulary.background
         )
@@ -77,8 +80,11 @@ class Lessons:
         if any(sample.coverage(has_chance=self._memory.has_chance) < _WELL_COVERED for sample in samples):
             discount, generator = min(self._discount, _SIGHT_OF_ESTIMATES), np.random.default_rng(rng.getrandbits(64))
             spaces = one_step_spaces(samples, self.vocabulary, discount, generator, self._budget)
-            if spaces := [space for space in spaces if len(space.edges.source)]:
-                yield [ValuedExample(s, self.vocabulary, self._budget, discount, range(len(s))) for s in spaces]
+            yield [
+                ValuedExample(space, self.vocabulary, self._budget, discount, range(len(space)), importance)
+                for space, importance in spaces
+                if importance.any()
+            ]
 
     def _explored(self) -> Iterator[StateSpace]:
         task, misses, room = self._task, 0, 4 * self._states

@@ -1,5 +1,6 @@
 """All that has been experienced: each state once, and the outcomes of each action that was tried in it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
@@ -29,6 +30,8 @@ class State:
     key: Key
     legal: Sequence[Term]
     tries: dict[Term, Tries] = field(default_factory=dict)
+    cut_off_after: float = math.inf
+    """The fewest steps after which an episode was truncated here."""
 
 
 class Memory:

@@ -93,8 +93,9 @@ class Recorder:
         else:
             self.state = memory.number(key, self._world.legal_actions())
             self.pays_on_the_way |= step.reward > 0
-        if step.truncated:
-            self.horizon = max(self.horizon or 0, self._age)
+            if step.truncated:
+                self.horizon, state = max(self.horizon or 0, self._age), memory.states[self.state]
+                state.cut_off_after = min(state.cut_off_after, self._age)
         self.reward += step.reward
         memory.record(before, action, step.reward, self.state)
         return step

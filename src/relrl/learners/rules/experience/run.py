@@ -19,7 +19,7 @@ from relrl.worlds.model import Model, Problem
 
 _STEPS = 8000  # of the first round's exploring; later rounds take more
 _TRIES = 8
-_PATIENCE, _PATIENCE_WHILE_FAILING = 2, 6  # rounds without a gain
+_PATIENCE, _PATIENCE_WHILE_FAILING = 2, 5
 _SHARE_EXPLORED = 0.4
 _FAILURES_EXPLORED = 4
 _TEST_EPISODES = 200
@@ -73,7 +73,7 @@ class ExperienceRun:
         if self._task.start_from:
             tournament.enter(self._finished(self._task.start_from))
         study, turn, idle = Study(self._task, tournament, self._depth, self._budget, self._rng), 0, 0
-        while idle < (_PATIENCE if tournament.best and not tournament.best.failures else _PATIENCE_WHILE_FAILING):
+        while idle < self._patience(tournament):
             self._explore(turn, tournament.best)
             self._report("learning")
             if not (problems := self._problems()):
@@ -81,6 +81,12 @@ class ExperienceRun:
             gained = study.learn(Lessons(self._task, self._world, problems, self._states, self._budget), turn)
             idle, turn = 0 if gained else idle + 1, turn + 1
             self._pressing |= dict.fromkeys(tournament.best.failures[:_FAILURES_EXPLORED] if tournament.best else ())
+
+    def _patience(self, tournament: Tournament) -> int:
+        """The rounds that may pass without a gain."""
+        if tournament.best is None or tournament.best.failures:
+            return _PATIENCE_WHILE_FAILING
+        return 1 if tournament.is_won and tournament.best.is_safe and not self._world.memory.has_chance else _PATIENCE
 
     def _explore(self, turn: int, best: Record | None) -> None:
         world, explorer, steps = self._world, self._explorer, _STEPS * (1 + turn)

@@ -80,7 +80,7 @@ class Sketcher:
     def _best_move(self, transitions: Sequence[tuple[int, Term, int]]) -> _Move | None:
         """The commonest, of those whose ends the state and the action settle."""
         counts = Counter(move for each in transitions for move in dict.fromkeys(self._moves_in(*each)))
-        for move in sorted(counts, key=lambda move: (-counts[move], len(_unnamed(move)))):
+        for move in sorted(counts, key=lambda move: (-counts[move], len(_unnamed(move)), move.link.index(move.origin))):
             solutions = (list(self._solutions(move, state, action)) for state, action, _ in transitions)
             if counts[move] >= _SUPPORT * len(transitions) and all(len(found) <= 1 for found in solutions):
                 return move

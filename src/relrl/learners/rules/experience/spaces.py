@@ -13,6 +13,7 @@ from relrl.learners.rules.values.process import first_outcomes
 from relrl.logic.signature import NUMBER, OBJECT, Signature
 from relrl.logic.terms import Term
 from relrl.worlds.dynamics import ACTION, Dynamics
+from relrl.worlds.goals import goal_facts
 from relrl.worlds.model import Problem
 from relrl.worlds.space import UNSOLVABLE, Edges, States, StateSpace
 
@@ -49,7 +50,8 @@ def problem_of(signature: Signature, memory: Memory, states: Sequence[int]) -> P
     facts, objects = memory.facts(ever), dict(signature.constants)
     for fact in sorted((f for f in facts if f.name in types), key=lambda f: len(signature.supertypes(types[f.name]))):
         objects[fact[1]] = types[fact.name]
-    objects = {value: NUMBER for fact in facts for value in fact[1:] if value not in objects} | objects
+    named = (*facts, *goal_facts(signature, goal))
+    objects = {value: NUMBER for fact in named for value in fact[1:] if value not in objects} | objects
     return Problem(signature.name, objects, tuple(f for f in memory.facts(start) if f.name not in types), goal)
 
 
@@ -57,8 +59,15 @@ def sample_of(
     memory: Memory, starts: Sequence[int], most: int, dynamics: Dynamics, extended: Callable[[int, Term], Term]
 ) -> Sample:
     """The states nearest to some starts. An outcome beyond the `most` counts as never seen."""
-    states = [state for state, _ in itertools.islice(memory.reach(starts), most)]
-    numbers = {state: number for number, state in enumerate(states)} | {SOLVED: len(states), ENDED: len(states) + 1}
+    depths: dict[int, int] = {}
+    for state, before in itertools.islice(memory.reach(starts), most):
+        depths[state] = depths[before[0]] + 1 if before else 0
+    # Where the facts tell the time, some states come only with the step limit, and so are ends.
+    untried = ((state, memory.states[state]) for state in depths if not memory.states[state].tries)
+    late = {state for state, own in untried if depths[state] >= own.cut_off_after}
+    states = [state for state in depths if state not in late]
+    numbers = {state: number for number, state in enumerate(states)} | {SOLVED: len(states)}
+    numbers |= dict.fromkeys([ENDED, *late], len(states) + 1)
     problem = problem_of(dynamics.domain.signature, memory, states)
     named = {name: type_ for name, type_ in problem.objects.items() if type_ != NUMBER}
     database = dynamics.start(problem := replace(problem, objects=named))

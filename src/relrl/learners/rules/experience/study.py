@@ -42,12 +42,15 @@ class Study:
         latest = self._best[0] if self._best and self._best[1].has_features_of(approach.vocabulary) else ()
         if tabled and latest and tournament.best:
             tournament.best.is_safe = coverer.never_gives_up(latest)
-        gained = False
+        gained, found = False, set[RuleList]()
         for thrift in _THRIFTS:
             coverer.thrift = thrift
-            if not (clauses := Round(coverer, self._rng).learn(latest)[0]):
-                continue
-            latest, policy, holder = clauses, self._policy(clauses, approach.vocabulary), tournament.best
+            if not (clauses := Round(coverer, self._rng).learn(latest)[0]) or clauses in found:
+                break
+            found.add(clauses)
+            # Without a goal, an episode goes on whatever happens, so any action is better than none.
+            latest, clauses = clauses, clauses if tournament.has_goal else coverer.with_last_resort(clauses)
+            policy, holder = self._policy(clauses, approach.vocabulary), tournament.best
             gained |= tournament.enter(policy, is_safe=tabled and coverer.never_gives_up(clauses))
             if tournament.best is not holder:
                 self._best = clauses, approach.vocabulary

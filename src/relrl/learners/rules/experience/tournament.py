@@ -14,7 +14,7 @@ _BATCHES = (8, 24, 64, 200)
 _BATCHES_WITH_CHANCE = (8, 24, 64, 256, 1024)
 _STEPS = 12_000
 _SHARE_OF_LIMITS = 0.1
-_CLEARLY, _PROBABLY = 3, 1.5  # standard errors
+_CLEARLY, _SURELY, _PROBABLY = 3, 2.5, 1.5  # standard errors
 _LITERAL = 0.001  # of the return: what a longer policy must gain for each literal
 
 
@@ -58,6 +58,10 @@ class Tournament:
         self.best: Record | None = None
 
     @property
+    def has_goal(self) -> bool:
+        return self._world.has_goal
+
+    @property
     def is_won(self) -> bool:
         """Whether there is a goal, and the best policy has always reached it."""
         return self._world.has_goal and self.best is not None and not self.best.failures
@@ -85,15 +89,27 @@ class Tournament:
     def _compare(self, record: Record, holder: Record) -> int:
         """The sign of the first difference that is not put down to luck."""
         batches = _BATCHES_WITH_CHANCE if self._world.memory.has_chance else _BATCHES
+        longer = record.size - holder.size
         for episodes in batches:
             pairs = list(zip(record.play(episodes), holder.play(episodes), strict=False))
-            scores = list(self._scores(pairs, record.size - holder.size))
+            scores = list(self._scores(pairs, longer))
             # A few episodes can show that a policy is dearer, but not that it is as safe.
             leading = next(filter(None, scores[: 1 if holder.failures else None]), 0)
             if leading <= -_CLEARLY * (1 + 4 / max(1, len(pairs))):
                 return -1
-        least = _PROBABLY * self._world.memory.has_chance
-        return next((1 if score > 0 else -1 for score in scores if abs(score) > least), 0)
+            if (
+                self._world.memory.has_chance
+                and longer > 0
+                and len(pairs) >= _BATCHES[2]
+                and max(scores) <= 0 > min(scores)
+            ):
+                return -1
+        # Of many longer policies, one is bound to be lucky.
+        low, high = -_PROBABLY, _SURELY if longer > 0 else _PROBABLY
+        differences = (
+            score for score in scores if not (low < score < high if self._world.memory.has_chance else score == 0)
+        )
+        return next((1 if score > 0 else -1 for score in differences), 0)
 
     def _scores(self, pairs: Sequence[tuple[Trial, Trial]], longer: float) -> Iterator[float]:
         yield _z_score([ends_well(ours) - ends_well(theirs) for ours, theirs in pairs], 0)
@@ -115,9 +131,10 @@ def ends_well(trial: Trial) -> bool:
 
 
 def _z_score(differences: Sequence[float], price: float) -> float:
-    """Of a mean difference. It is 0 if that would not pay for the extra literals of the better policy."""
+    """Of a mean difference, less the price of any extra literals that the better policy has."""
     mean = statistics.fmean(differences) if differences else 0
     if abs(mean) < 1e-9 or 0 < price / mean >= 1:
         return 0
     error = statistics.pstdev(differences) / math.sqrt(max(1, len(differences) - 1))
+    mean -= price if price / mean > 0 else 0
     return mean / error if error else math.copysign(math.inf, mean)

@@ -1,5 +1,6 @@
 """Covering by values: a list is safe if it never gives up, and it wastes the probability and the cost that it loses."""
 
+import functools
 import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -52,14 +53,25 @@ class ValueCoverer(Coverer[Verdict]):
         self._detour = _median(cost[moves & (risk <= NEGLIGIBLE)], 1e-4 * np.abs(cost[moves]).max(initial=0))
         for example in self._examples:
             example.assume_detours(self._detour)
+        self._verdict = functools.lru_cache(4)(self._find_verdict)
         self.thrift, self._allowance, self._leniency = approach.thrift, 0.0, 0.0
 
     def cover(self, taste: Taste, earlier: RuleList, most: int) -> tuple[RuleList, bool]:
         self._allowance, self._leniency = self._rng.uniform(1, 8), self._rng.uniform(0.1, 0.7) ** 2
+        self._verdict.cache_clear()  # The thrift may have changed.
         return super().cover(taste, earlier, most)
 
     def waste(self, clauses: RuleList) -> float:
         return self._waste(clauses, all_states=self._approach.all_states)
+
+    def with_last_resort(self, clauses: RuleList) -> RuleList:
+        """A list that acts in any state, by the least harmful of the actions that have always been legal, if any."""
+        layout, cost = self._layout, self._regrets([example.process.optimum for example in self._examples]).cost
+        kinds = {schema: layout.schema == schema for schema in np.unique(layout.schema).tolist()}
+        always = [Clause(s) for s, edges in kinds.items() if len(np.unique(layout.source[edges])) == layout.alive.sum()]
+        if not always or set(always) & set(clauses):
+            return clauses
+        return (*clauses, min(always, key=lambda clause: cost[kinds[clause.schema]].mean().round(6)))
 
     def never_gives_up(self, clauses: RuleList) -> bool:
         """From any state, whatever the approach."""
@@ -97,7 +109,8 @@ class ValueCoverer(Coverer[Verdict]):
             covered, harm = np.count_nonzero(open_states & outcome.covered), outcome.waste - verdict.waste
             if covered and harm <= self._allowed(clauses):
                 return clause, outcome
-            tried[clause] = harm / covered if covered else math.inf
+            # By the root, a rule that does harm everywhere would seem to do little in each state.
+            tried[clause] = (outcome.waste**2 - verdict.waste**2) / covered if covered else math.inf
             edges = self.matcher.edges(clause)
             edges = edges[bad[edges] & open_states[source[edges]]]
             fatal[edges[self._worst(outcome.values, verdict.values, edges)]] = True
@@ -126,7 +139,7 @@ class ValueCoverer(Coverer[Verdict]):
         worst: Flags = loss >= loss.max(initial=0) / 2
         return worst
 
-    def _verdict(self, clauses: RuleList) -> Verdict:
+    def _find_verdict(self, clauses: RuleList) -> Verdict:
         """States that the list does not cover take their best action."""
         taken, covered = self._choose(clauses)
         taken |= ~covered[self._layout.source]
@@ -139,7 +152,7 @@ class ValueCoverer(Coverer[Verdict]):
                 chosen = chosen & (own[process.source] | (risk <= NEGLIGIBLE) & (cost <= 0.01 * self._detour))
             reached.append(example.states if all_states else process.reached(chosen, example.starts))
             shortfalls.append(example.compare(values[-1], chosen, all_states=all_states))
-        self._budget.spend(40_000 * len(values) + (2 if all_states else 30) * len(taken))
+        self._budget.spend(80_000 * len(values) + (2 if all_states else 30) * len(taken))
         return Verdict(values, covered, np.concatenate(reached), self._total(shortfalls))
 
     def _choose(self, clauses: RuleList) -> tuple[Flags, Flags]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relrl.kernels import Flags
+from relrl.kernels import Flags, Reals
 from relrl.learners.rules.budget import Budget
 from relrl.learners.rules.example import Description
 from relrl.learners.rules.values.iteration import Values
@@ -36,11 +36,14 @@ class ValuedExample(Description):
         budget: Budget,
         discount: float | None = None,
         starts: Sequence[int] = (0,),
+        importance: Reals | None = None,
     ) -> None:
         self.process = process = Process(space, discount, budget)
         super().__init__(space, vocabulary, process.alive, process.kept)
         self.starts: Flags = np.append(np.isin(np.flatnonzero(process.alive), starts), [False, False])
         self.states: Flags = np.arange(len(self)) < self.alive
+        given = np.ones(self.alive) if importance is None else importance[process.alive]
+        self._importance = np.append(given / given.mean() if self.alive else given, [0, 0])
         self.has_dead_ends = bool((process.of_edges(process.optimum).risk[~process.idle] > NEGLIGIBLE).any())
         # Most changes to a list leave its choices on most examples as they were.
         self._shortfall = functools.lru_cache(64)(self._find_shortfall)
@@ -64,7 +67,10 @@ class ValuedExample(Description):
         reached = counted if all_states else self.process.reached(taken, counted)
         gives_up = (reached & (values.risk == 1) & (optimum.risk < 1 - _HOPE)).any()
         lost, added = ((ours - best)[counted] for ours, best in zip(values, optimum, strict=True))
-        return Shortfall(float(lost[lost > NEGLIGIBLE].sum()), float(added.clip(0).sum()), bool(gives_up))
+        risk, cost = (
+            float((self._importance[counted] * loss).sum()) for loss in (lost * (lost > NEGLIGIBLE), added.clip(0))
+        )
+        return Shortfall(risk, cost, bool(gives_up))
 
     def _find_shortfall(self, packed: bytes, all_states: bool) -> Shortfall:
         taken = np.unpackbits(np.frombuffer(packed, np.uint8), count=len(self.source)).view(np.bool_)
