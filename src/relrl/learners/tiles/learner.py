@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal, get_args
 
@@ -16,7 +17,7 @@ from relrl.learners.tiles.language import language_of
 from relrl.learners.tiles.layout import Options
 from relrl.learners.tiles.memory import Memory
 from relrl.logic.engine import Program
-from relrl.logic.terms import Rule, needed_rules
+from relrl.logic.terms import Body, Rule, needed_rules
 from relrl.policy.player import Player
 from relrl.policy.policy import Policy
 from relrl.policy.tiles import TileCoding
@@ -35,6 +36,7 @@ STEPS = 200_000
 _DISCOUNT = 0.9
 _ENDLESS = 2**62
 _GOALS_SEEN = 20
+_SHARE_FOR_CHECKING = 0.1  # Of a time limit, and on top of it.
 _SECONDS_BETWEEN_CLOCK_READINGS = 0.05
 
 
@@ -85,13 +87,14 @@ class Tiles(msgspec.Struct, frozen=True, kw_only=True):
             curve=curve.columns,
             remarks=(str(curve),),
         )
-        return _with_unsolved(training, task) if ended == "finished" else training
+        return _with_unsolved(training, task)
 
     def _prepare(self, task: Task, start: TileCoding | None) -> tuple[Driver, Memory, tuple[Rule, ...]]:
         world, signature = task.world, task.signature
+        goals: Iterable[Body]
         if isinstance(world, Model):
-            sample = list(itertools.islice(world.episodes(task.seed), _GOALS_SEEN))
-            goals, discount = [problem.goal for problem in sample], sample[0].discount
+            first = next(sample := itertools.islice(world.episodes(task.seed), _GOALS_SEEN))
+            goals, discount = (problem.goal for problem in itertools.chain([first], sample)), first.discount
         else:
             world = task.black_box()
             goals, discount = [world.reset(task.seed).goal], getattr(world, "discount", 1)
@@ -157,10 +160,18 @@ def _live(task: Task, driver: Driver, memory: Memory, curve: Curve) -> Ending:
 
 def _with_unsolved(training: Training, task: Task) -> Training:
     """Where a plan either reaches the goal or does not, say on which training problems the greedy policy's does not."""
-    if not isinstance(task.world, Model) or task.world.domain.has_chance:
+    if not isinstance(task.world, Model) or task.world.domain.has_chance or training.ended == "interrupted":
         return training
-    problems, player = task.world.problems(task.seed), Player(training.policy, task.world.domain)
-    problems = [problem for problem in problems if problem.has_goal]
-    plays = ((problem, player.play(problem, step_limit(problem, task.max_steps))) for problem in problems)
-    unsolved = tuple(problem for problem, episode in plays if episode.status != "solved")
+    deadline = wall_seconds() + max(_SHARE_FOR_CHECKING * (task.time_limit or math.inf), 1)
+    try:
+        problems = [problem for problem in task.world.problems(task.seed) if problem.has_goal]
+        play = Player(training.policy, task.world.domain).play
+        unsolved = tuple(
+            problem
+            for problem in problems
+            if (left := deadline - wall_seconds()) <= 0
+            or play(problem, step_limit(problem, task.max_steps), time_limit=left).status != "solved"
+        )
+    except KeyboardInterrupt:
+        return replace(training, ended="interrupted")
     return replace(training, problems=len(problems), unsolved=unsolved)
