@@ -19,6 +19,7 @@ _ENDINGS = {
     "interrupted": "Interrupted. ",
 }
 _PROBLEMS_NAMED = 20
+_LINES_SHOWN = 80
 
 
 def train(
@@ -96,12 +97,21 @@ def train(
     if json:
         print_json({"policy": output, "saved": saved, **describe_training(training)})
     else:
-        print(f"{training.policy}\n\n{format_training(training)}")
+        print(f"{_abridged(str(training.policy))}\n\n{format_training(training)}")
         print(f"Saved the policy to {output}." if saved else f"The policy has no rules, so {output} is left as it was.")
     if training.ended == "interrupted":
         return Exit.INTERRUPTED
     has_chance = isinstance(opened, relrl.Model) and opened.domain.has_chance
     return Exit.UNSOLVED if training.unsolved and not has_chance else Exit.DONE
+
+
+def _abridged(text: str) -> str:
+    lines = text.split("\n")
+    if len(lines) <= _LINES_SHOWN:
+        return text
+    return "\n".join(
+        [*lines[:_LINES_SHOWN], f"% ... and {len(lines) - _LINES_SHOWN:,} more, which 'relrl show' prints."]
+    )
 
 
 def _file_and_subgoal(word: str) -> tuple[str, str | None]:

@@ -14,6 +14,7 @@ from relrl.logic.engine.calls import put
 from relrl.logic.engine.derive import refresh
 from relrl.logic.engine.machine import advance, begin
 from relrl.logic.engine.store import intern
+from relrl.logic.terms import Term
 from relrl.policy.choosing import Chooser, Frame, definitions
 from relrl.policy.listing import Listed, Listing
 from relrl.policy.policy import Policy
@@ -64,10 +65,11 @@ class Exam:
         right, pairs = np.sum([_judge(listed, chooser) for listed in self.listing.spaces], axis=0).tolist()
         return right / pairs if pairs else None
 
-    def choices(self, policy: Policy, space: StateSpace) -> Iterator[set[int]]:
-        """For each state of a listed space, the actions and the calls that the policy's top level may pick."""
-        rules = _chooser(self.dynamics, policy).rules
-        return (set(space.database.read_atoms(_matches, rules).tolist()) for _ in _entered(space, range(len(space))))
+
+def choices(space: StateSpace, rules: Indices) -> Iterator[set[Term]]:
+    """For each state, the actions and the calls that a policy's compiled rules may pick."""
+    state = space.database
+    return (set(state.terms(state.read_atoms(_matches, rules))) for _ in _entered(space, range(len(space))))
 
 
 def _chooser(dynamics: Dynamics, policy: Policy) -> Chooser:

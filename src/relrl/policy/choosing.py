@@ -4,8 +4,10 @@ A call is legal while its subgoal is false, unless it is on the stack already. I
 it has no action, or until its step limit. While it runs, its rules see its subgoal in place of the episode's goal.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -27,6 +29,7 @@ _NO_ATOMS = np.empty(0, np.int32)
 class _Routine(NamedTuple):
     rules: Indices
     achieved: Query
+    makes_calls: bool
 
 
 class Frame(NamedTuple):
@@ -63,25 +66,30 @@ class Chooser:
     def __init__(self, program: Program, policy: Policy, preconditions: Sequence[Rule]) -> None:
         legal = [*preconditions, *call_rules(policy)]
         self.rules = compile_tiers(program, policy.tiers, legal)
-        self._objects = policy.signature.type_predicate(OBJECT), 1
         self._routines = {}
         for subgoal, routine in _subroutines(policy):
-            rules = compile_tiers(program, _renamed(policy.tiers_of(routine), _own_names(subgoal, routine)), legal)
+            tiers = _renamed(policy.tiers_of(routine), _own_names(subgoal, routine))
             achieved = program.compile([Rule(Term("achieved"), (_marked(subgoal.head, "active"), *subgoal.body))])
-            self._routines[subgoal.head.name] = _Routine(rules, achieved)
+            makes_calls = any(rule.head.name in policy.calls for tier in tiers for rule in tier)
+            self._routines[subgoal.head.name] = _Routine(compile_tiers(program, tiers, legal), achieved, makes_calls)
+        if self._routines:
+            anything = Term(policy.signature.type_predicate(OBJECT), Var("X"))
+            self._objects = program.compile([Rule(anything, (anything,))])
         self.calls = self._routines.keys()
-        program.relations([self._objects] if self._routines else [])
+        self.failures: Counter[str] = Counter()
+        """How many calls to each subroutine ended short of their subgoal."""
+        self._marks: WeakKeyDictionary[Database, dict[Term, Indices]] = WeakKeyDictionary()
 
     def choose(self, state: Database, stack: list[Frame], step: int, ties: int, *, top: bool = True) -> int:
         """The primitive action for an episode's step, or 0. Without `top`, only the calls on the stack may choose."""
         while stack or top:
-            if stack and (step >= stack[-1].limit or state.holds(stack[-1].routine.achieved)):
+            if stack and state.holds(stack[-1].routine.achieved):
                 self.pop(state, stack)
+            elif stack and step >= stack[-1].limit:
+                self._fail(state, stack)
             elif action := state.run(acting.choose, stack[-1].routine.rules if stack else self.rules, ties):
-                if (
-                    not self._routines
-                    or (call := state.terms(np.array([action], np.int32))[0])[0] not in self._routines
-                ):
+                call = state.terms(np.array([action], np.int32))[0] if self._may_call(stack) else None
+                if not call or call.name not in self._routines:
                     return action
                 self.push(state, stack, call, step)
             elif not self._give_up(state, stack, step):
@@ -90,22 +98,29 @@ class Chooser:
 
     def push(self, state: Database, stack: list[Frame], call: Term, step: int) -> None:
         """Begin a call."""
-        facts = state.atoms([_marked(call, "running"), _marked(call, "active")])
-        state.change(stack[-1].facts[1:] if stack else _NO_ATOMS, facts)
-        limit = step + call_limit(len(state.true_atoms([self._objects])))
-        stack.append(
-            Frame(call, self._routines[call.name], facts, step, min(limit, stack[-1].limit if stack else limit))
-        )
+        known = self._marks.setdefault(state, {})
+        if call not in known:
+            known[call] = state.atoms([_marked(call, "running"), _marked(call, "active")])
+        state.change(stack[-1].facts[1:] if stack else _NO_ATOMS, known[call])
+        limit = stack[-1].limit if stack else step + call_limit(state.count(self._objects))
+        stack.append(Frame(call, self._routines[call.name], known[call], step, limit))
 
     def pop(self, state: Database, stack: list[Frame]) -> None:
         """End the latest call."""
         state.change(stack.pop().facts, stack[-1].facts[1:] if stack else _NO_ATOMS)
 
+    def _may_call(self, stack: list[Frame]) -> bool:
+        return stack[-1].routine.makes_calls if stack else bool(self._routines)
+
+    def _fail(self, state: Database, stack: list[Frame]) -> None:
+        self.failures[stack[-1].call.name] += 1
+        self.pop(state, stack)
+
     def _give_up(self, state: Database, stack: list[Frame], step: int) -> bool:
         """End the calls up to one that has acted, if any has: the others' callers would only choose them again."""
         while stack:
             began = stack[-1].began
-            self.pop(state, stack)
+            self._fail(state, stack)
             if began < step:
                 return True
         return False

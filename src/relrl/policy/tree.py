@@ -68,7 +68,7 @@ class ActionTree:
 
     def tiers(self, actions: Mapping[str, int], calls: Mapping[str, int]) -> Tiers:
         ranked: dict[Any, list[Rule]] = defaultdict(list)
-        facts = {(_PREFIX + name, arity): (name, arity) for name, arity in {**actions, **calls}.items()}
+        facts = {(_PREFIX + name, arity): (name, arity) for name, arity in {**calls, **actions}.items()}
         tested = {key for test in self.tests for key, _ in uses(test.body)}
         for name, arity in [action for key, action in facts.items() if key in tested] or actions.items():
             head = Term(name, *(Var(f"{name}#{position}") for position in range(arity)))

@@ -18,7 +18,6 @@ from relrl.policy import acting
 from relrl.policy.choosing import Chooser, Frame, call_rules, definitions
 from relrl.policy.policy import Policy
 from relrl.policy.subroutines import gathered, subgoal_of
-from relrl.worlds.dynamics import ACTION
 from relrl.worlds.goals import companion_rules, goal_facts
 from relrl.worlds.legality import legal_fact, legality
 from relrl.worlds.world import Start, World
@@ -46,7 +45,7 @@ class Arena:
         self.steps = 0
         self.reward = 0.0
         """The sum of the world's own rewards in this episode."""
-        self.failed_calls: Counter[str] = Counter()
+        self.failed_calls = self._calls.chooser.failures if self._calls else Counter()
 
     @property
     def has_goal(self) -> bool:
@@ -100,8 +99,6 @@ class Arena:
         self._calls.begin(action, self._facts)
         while not self._terminated and (primitive := self._calls.next_action(self._facts)):
             yield primitive
-        if not self._terminated and not self._calls.is_achieved(action):
-            self.failed_calls[action.name] += 1
 
     def _step(self, action: Term) -> float:
         facts, reward, self._terminated, truncated = self._world.step(action)
@@ -136,9 +133,8 @@ class _Calls:
         self._world, self._told_legal = world, not task.preconditions
         self._perception = Perception([*task.axioms, *companion_rules(signature), *definitions(policy)])
         program, offered = self._perception.program, {subgoal_of(routine).head.name for routine in task.subroutines}
-        self._chooser = Chooser(program, policy, task.preconditions or legality(signature))
-        rules = {rule.head.name: rule for rule in call_rules(policy) if rule.head.name in offered}
-        self._legal = {name: program.compile([rule], distinct=True, space=ACTION) for name, rule in rules.items()}
+        self.chooser = Chooser(program, policy, task.preconditions or legality(signature))
+        self._legal = [program.compile([rule], distinct=True) for rule in call_rules(policy) if rule.head[0] in offered]
         self._stack: list[Frame] = []
         self._steps = 0
 
@@ -146,26 +142,21 @@ class _Calls:
         """The calls whose subgoals are false."""
         self._end()
         self._perception.look(facts)
-        return [call for query in self._legal.values() for call in self._perception.database.solutions(query)]
+        return [call for query in self._legal for call in self._perception.database.solutions(query)]
 
     def begin(self, call: Term, facts: frozenset[Term]) -> None:
         self._end()
         self._perception.look(facts)
-        self._chooser.push(self._perception.database, self._stack, call, self._steps)
+        self.chooser.push(self._perception.database, self._stack, call, self._steps)
 
     def next_action(self, facts: frozenset[Term]) -> Term | None:
         state = self._perception.database
         self._perception.look(facts.union(map(legal_fact, self._world.legal_actions())) if self._told_legal else facts)
-        action = self._chooser.choose(state, self._stack, self._steps, acting.FIRST_MATCH, top=False)
+        action = self.chooser.choose(state, self._stack, self._steps, acting.FIRST_MATCH, top=False)
         self._steps += 1
         return state.terms(np.array([action], np.int32))[0] if action else None
-
-    def is_achieved(self, call: Term) -> bool:
-        """Whether a call that has ended is no longer legal."""
-        state = self._perception.database
-        return not state.holds(self._legal[call.name], given=int(state.atoms([call], ACTION)[0]))
 
     def _end(self) -> None:
         """Leave the calls that the end of an episode interrupted."""
         while self._stack:
-            self._chooser.pop(self._perception.database, self._stack)
+            self.chooser.pop(self._perception.database, self._stack)

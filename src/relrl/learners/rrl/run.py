@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from relrl.kernels import cpu_seconds, wall_seconds
 from relrl.learners.learner import Ending, Progress, Task, Training
@@ -13,11 +12,10 @@ from relrl.learners.rrl.learners import QLearning, QRrl
 from relrl.learners.rrl.memory import Memory
 from relrl.learners.rrl.representation import Representation, Tables, Trees
 from relrl.learners.rrl.supervisor import Supervisor
+from relrl.learners.rrl.verdict import with_verdict
 from relrl.logic.terms import Body, Term, needed_rules
-from relrl.policy.player import Player
 from relrl.policy.policy import Policy
 from relrl.policy.subroutines import gathered, recursive
-from relrl.worlds.model import Model, Problem, step_limit
 from relrl.worlds.subgoal_rules import common_subgoal
 
 EPISODES, STEPS = 1000, 100_000
@@ -73,13 +71,9 @@ class Run:
             ended = "time limit" if wall_seconds() > self._deadline else ended
         except KeyboardInterrupt:
             ended = "interrupted"
-        policy, seconds = self.policy(), cpu_seconds() - self._began
-        problems = self._problems()
-        return Training(
-            policy,
-            len(problems),
-            self._unsolved(policy, problems, hurried=ended != "finished"),
-            learn_seconds=seconds,
+        training = Training(
+            self.policy(),
+            learn_seconds=cpu_seconds() - self._began,
             ended=ended,
             episodes=self.episodes,
             steps=self.arena.steps,
@@ -87,6 +81,8 @@ class Run:
             curve=curve.columns if curve else {},
             remarks=tuple(self._remarks()),
         )
+        deadline = self._deadline if ended == "finished" else wall_seconds()
+        return with_verdict(training, self._task, deadline + _SECONDS_TO_FINISH)
 
     def policy(self) -> Policy:
         """The best policy that an evaluation found, or else the latest."""
@@ -120,26 +116,6 @@ class Run:
             }
             curve.add(self.policy() if curve.wants_policy(episode) else None, episode=episode, **row)
             self._began += cpu_seconds() - began  # Scoring is no part of learning.
-
-    def _problems(self) -> Sequence[Problem]:
-        """Those that the policy is tried on at the end. Under chance, one try would show little."""
-        model = self._task.world
-        if not isinstance(model, Model) or model.domain.has_chance:
-            return ()
-        return [problem for problem in model.problems(self._task.seed) if problem.has_goal]
-
-    def _unsolved(self, policy: Policy, problems: Sequence[Problem], *, hurried: bool) -> tuple[Problem, ...]:
-        solved, deadline = (
-            set(),
-            wall_seconds() + _SECONDS_TO_FINISH if hurried else self._deadline + _SECONDS_TO_FINISH,
-        )
-        with suppress(KeyboardInterrupt):
-            player = Player(policy, self._task.model.domain) if problems else None
-            for problem in problems:
-                if player and (seconds := deadline - wall_seconds()) > 0:
-                    episode = player.play(problem, step_limit(problem, self._task.max_steps), time_limit=seconds)
-                    solved |= {problem} if episode.status == "solved" else set()
-        return tuple(problem for problem in problems if problem not in solved)
 
     def _remarks(self) -> Iterator[str]:
         yield from self.representation.remarks
