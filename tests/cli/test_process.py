@@ -48,10 +48,10 @@ def test_ctrl_c_is_quiet_and_keeps_the_plans_so_far(folder):
 def test_progress_and_warnings_go_to_a_terminal_and_leave_the_json_alone():
     script = """if True:
         import logging, relrl, relrl.cli.main
-        def pddl(*paths, pddl=relrl.pddl):
+        def solve(*args, solve=relrl.solve, **options):
             logging.getLogger("relrl").warning("Compiling [now]")
-            return pddl(*paths)
-        relrl.pddl = pddl
+            return solve(*args, **options)
+        relrl.solve = solve
         relrl.cli.main.main()
     """
     screen, terminal = pty.openpty()

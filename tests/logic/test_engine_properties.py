@@ -125,7 +125,8 @@ def test_packs_say_which_queries_hold_in_each_example():
         tests = [packs.Test(packs.Check(q.address, 0, 0, False, 0), n, ()) for n, q in enumerate(trial.queries)]
         plan, nothing = packs.plan_of([(trial.program.compile([Rule(Term("always"))]), tests)]), np.empty(0, np.int64)
         cells = np.full((20, len(tests)), packs.UNKNOWN, np.uint8)
-        examples = packs.Examples(nothing, atoms, start, np.zeros(2, np.int32))
+        spans = np.column_stack([start[:-1], start[1:], *np.zeros((2, 20), np.int32)])
+        examples = packs.Examples(nothing, atoms, spans, np.zeros(4, np.int32))
         database.run(packs.run_packs, plan, nothing, examples, np.arange(20, dtype=np.int32), cells)
         assert (cells == packs.TRUE).tolist() == [list(map(bool, answers)) for _, answers in known], trial.case.text
 

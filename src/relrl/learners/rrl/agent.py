@@ -17,7 +17,7 @@ _STANDARD_ERRORS = 2
 """Under chance, an action is optimal unless it is worse than the best by more than so many."""
 
 
-class Latest:
+class LatestValues:
     """Examples that keep the latest value that each pair was given."""
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class Agent:
         policy = p or q
         assert policy
         self.policy, self.exploration = policy, Boltzmann(settings, random.Random(seed))
-        self._q_examples, self._p_examples = Latest(), Latest()
+        self._q_examples, self._p_examples = LatestValues(), LatestValues()
         self._values: dict[int, list[float]] = {}
         self._fitted = 0, 0
         """The episodes and the memory's revision that the functions were last fitted to."""
@@ -56,15 +56,17 @@ class Agent:
             if self._q:
                 self._q.fit(*examples, at_last=at_last and not self._p)
             if self._p:
-                labels = self._labels_by(self._q, episode) if self._q else self._labels_by_targets(*examples)
+                labels = self._labels_by(self._q, episode) if self._q else self._labels_by_targets()
                 self._p.fit(*labels, at_last=at_last)
             self._values, self._fitted = {}, (number, self._memory.revision)
 
     def _has_grown(self, number: int) -> bool:
         """Whether there is enough new experience to learn from: a share more of it, or any in a share more episodes."""
         (episodes, revision), now = self._fitted, self._memory.revision
-        if self._settings.refit == "always" or (self._q and self._p):
-            return now > revision or bool(self._q and self._p)
+        if self._q and self._p:
+            return True  # The Q-tree labels the states of each episode.
+        if self._settings.refit == "always":
+            return now > revision
         return now > revision * _GROWTH or (now > revision and number > episodes * _GROWTH)
 
     def play_greedily(self) -> tuple[int, list[Transition], bool]:
@@ -126,12 +128,12 @@ class Agent:
         labels.update(dict.fromkeys(self._final_pairs(), 0))
         return self._p_examples.set(list(labels), list(labels.values()), len(self._memory.actions))
 
-    def _labels_by_targets(self, pairs: Indices, q: Reals) -> tuple[Indices, Reals]:
+    def _labels_by_targets(self) -> tuple[Indices, Reals]:
         """Labels for the tried actions of all states, as far as there is evidence.
 
         An action is not optimal if another did better. The best one is, if no other is untried or could do better.
         """
-        memory, tried = self._memory, self._memory.tried.rows
+        memory, tried, q = self._memory, self._memory.tried.rows, self._memory.q.rows
         states, margin = memory.state_of.rows[tried], _STANDARD_ERRORS * memory.error.rows[tried]
         best = np.full(len(memory.pairs), -np.inf)
         np.maximum.at(best, states, q[tried] - margin)

@@ -18,7 +18,7 @@ from relrl.policy.table import ActionTable
 from relrl.policy.tree import NONOPTIMAL, OPTIMAL, P_TREE, ActionTree
 
 _DIGITS = 9
-"""A Q-value is kept to so many digits, so that rounding sets no equal values apart and a saved tree acts the same."""
+"""A Q-value is kept to so many digits, so that rounding errors set no equal values apart."""
 _CELLS_KEPT = 2**28
 
 
@@ -71,6 +71,7 @@ class TreeFunction:
         self._stems: list[Stem] = []
         self._growers: list[Grower] = []
         self._grown: tuple[Body, list[tuple[Stem, list[Split | Leaf]]]] = (), []
+        self._pairs: Indices = np.empty(0, np.int32)
         self._version = 0
 
     @property
@@ -79,31 +80,23 @@ class TreeFunction:
         return any(grower.inseparable for grower in self._growers)
 
     def fit(self, pairs: Indices, targets: Reals, *, at_last: bool) -> None:
-        examples = self._examples
-        if (stems := examples.stems()) is not self._stems:
-            self._stems, self._growers = stems, [Grower(stem.table, self._settings, keep=True) for stem in stems]
-        groves = examples.groves.rows[pairs]
-        predicted = Targets(rounded(targets))
-        if self._kind == P_TREE:
-            # Where no test tells good actions from bad, the best guess is better than none.
-            predicted = Targets(targets, (self._worst.value, OPTIMAL), hedges=self._settings.pruning == "none")
-        trees: list[list[Split | Leaf]] = []
-        for number, grower in enumerate(self._growers):
-            own = pairs[groves == number]
-            trees.append(grower.grow(own, predicted) if len(own) else [self._worst if len(pairs) else self._first])
-        if self.is_inexact and examples.widen(at_last=at_last):
-            return self.fit(pairs, targets, at_last=at_last)
-        self._grown = examples.root, list(zip(stems, trees, strict=True))
+        self._pairs, self._targets, examples = pairs, targets.copy(), self._examples
+        trees = self._grow()
+        while self.is_inexact and examples.widen(at_last=at_last):
+            trees = self._grow()
+        self._grown = examples.root, list(zip(self._stems, trees, strict=True))
         nodes = [node for tree in trees for node in tree]
         self._tree, self._version = examples.store.compile_tree(nodes), examples.version
         self._tops = np.cumsum([0, *map(len, trees)], dtype=np.int32)
         self._numbers = np.array([_number(node) if isinstance(node, Leaf) else 0 for node in nodes])
-        return self._forget_tables()
+        self._forget_tables()
 
     def values(self, pairs: Sequence[int]) -> list[float]:
         examples, rows = self._examples, np.array(pairs, np.int32)
-        if self._version != examples.version:
+        if not len(self._pairs):
             return [_number(self._first)] * len(pairs)
+        if self._version != examples.version:
+            self.fit(self._pairs, self._targets, at_last=False)
         leaves = examples.store.sort(self._tree, self._tops[examples.groves.rows[rows]], rows)
         values: list[float] = self._numbers[leaves].tolist()
         return values
@@ -117,6 +110,20 @@ class TreeFunction:
         heading, nodes = groves[0] if groves else ((), (self._first,))
         offered = (Or(tuple((action,) for action in self._actions)),) if self._actions[1:] else self._actions
         return ActionTree(self._kind, (*root, *(heading or offered)), nodes)
+
+    def _grow(self) -> list[list[Split | Leaf]]:
+        """A tree for each grove. An action that no example has is never chosen, unless there are no examples at all."""
+        if (stems := self._examples.stems()) is not self._stems:
+            self._stems, self._growers = stems, [Grower(stem.table, self._settings, keep=True) for stem in stems]
+        # Where no test tells good actions from bad, the best guess is better than none.
+        classes, hedges = (self._worst.value, OPTIMAL), self._settings.pruning == "none"
+        targets = Targets(self._targets, classes, hedges) if self._kind == P_TREE else Targets(rounded(self._targets))
+        groves, unknown = self._examples.groves.rows[self._pairs], self._worst if len(self._pairs) else self._first
+        examples = (self._pairs[groves == number] for number in range(len(stems)))
+        return [
+            grower.grow(own, targets) if len(own) else [unknown]
+            for grower, own in zip(self._growers, examples, strict=True)
+        ]
 
     def _forget_tables(self) -> None:
         """Past a limit, keep only the tables of the root."""

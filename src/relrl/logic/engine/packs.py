@@ -42,7 +42,10 @@ class Examples(NamedTuple):
     atoms: Indices
     """None of them may be in the shared state."""
     spans: IndexMatrix
-    """For each example, the start and end of a run of `atoms`, and of a second. Examples may have the same runs."""
+    """For each example, the start and end of a run of `atoms`, and of a second. Examples may share a run.
+
+    No atom may be in a first run and in a second.
+    """
     entered: Indices
     """The spans of the atoms that are in the state now."""
 

@@ -46,9 +46,18 @@ def jobs(quick: bool) -> Iterator[Job]:
     budget: dict[str, Any] = {"moves_allowed": 3000 if quick else 50_000, "background": "extended", "settings": "ours"}
     for blocks in large:
         yield from grid(few, part="large", blocks=blocks, smallest=(blocks, 3), actions=ACTIONS, **budget)
-    trap = {"part": "traps", "blocks": 3 if quick else 4, "background": "extended", "episodes": 20 if quick else 100}
+    trap: dict[str, Any] = {
+        "part": "traps",
+        "blocks": 3 if quick else 4,
+        "background": "extended",
+        "episodes": 20 if quick else 100,
+    }
     yield from grid(many, settings=[name for name in VARIANTS if "subroutine" not in name], actions=FLAT, **trap)
     yield from grid(many, settings=("ours", "undiscounted subroutine reward"), actions=HIERARCHICAL, **trap)
-    transfer = {"goal": ("stack", "unstack", "on"), "background": (DERIVED, "extended"), "episodes": episodes}
+    transfer: dict[str, Any] = {
+        "goal": ("stack", "unstack", "on"),
+        "background": (DERIVED, "extended"),
+        "episodes": episodes,
+    }
     yield from grid(many[:1] if quick else many, part="transfer", starts=20 if quick else 1000, **transfer)
     yield from grid([0], part="trees")
