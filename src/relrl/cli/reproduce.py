@@ -10,21 +10,22 @@ from relrl.cli.output import Exit, counted, print_json, progress_bar
 
 
 def reproduce(
-    study: Annotated[str, Parameter(help="The study: aycinena or bloch-laird.")],
+    study: Annotated[str, Parameter(help="The study: aycinena, bloch-laird, or a TOML file of your own.")],
     /,
     *,
     out: Annotated[
         Path, Parameter(help="The folder for the results. A study that was stopped goes on.", metavar="DIR")
     ],
-    quick: Annotated[bool, Parameter(help="A small version, of under a minute.")] = False,
+    quick: Annotated[bool, Parameter(help="Only a few runs, to see that it works.")] = False,
     jobs: Annotated[int | None, Parameter(help="How many processes. [default: one a core]", metavar="N")] = None,
+    cluster: Annotated[str | None, Parameter(help="A Dask scheduler to run on.", metavar="ADDRESS")] = None,
     json: Json = False,
 ) -> Exit:
-    """Run a paper's experiments, and write their results and figures."""
+    """Run a study's experiments, and write their results and figures."""
     from relrl.studies import runner  # Help pages need not wait for it.
 
     with progress_bar("Running") as bar:
-        done = runner.reproduce(study, out, quick=quick, jobs=jobs, progress=bar.update)
+        done = runner.reproduce(study, out, quick=quick, jobs=jobs, cluster=cluster, progress=bar.update)
     if json:
         files = sorted(path for path in done.folder.iterdir() if path.is_file())
         print_json({"study": study, "out": done.folder, "runs": done.runs, "resumed": done.resumed, "files": files})

@@ -16,6 +16,7 @@ from relrl.policy.compatibility import require_compatible
 from relrl.policy.policy import Policy
 from relrl.settings import configured, require_positive
 from relrl.worlds.blackbox import black_box, domain_of
+from relrl.worlds.loading import python_file, python_object
 from relrl.worlds.model import Model
 from relrl.worlds.names import require_defined
 from relrl.worlds.subgoal_rules import common_subgoal
@@ -85,12 +86,18 @@ def train(
 
 
 def configure(name: str, settings: Mapping[str, Any]) -> Learner:
-    """A learner with some of its settings changed."""
-    if name not in LEARNERS:
+    """A learner with some of its settings changed. A user's own is named as in `my_learner.py:MyLearner`."""
+    if python_file(name):
+        struct = python_object(name)
+        if not hasattr(struct, "learn") or not hasattr(struct, "__struct_fields__"):
+            raise InputError(f"'{name}' must be a msgspec.Struct of settings, with a method learn(task).")
+    elif name in LEARNERS:
+        module, _, kind = LEARNERS[name].partition(":")
+        struct = getattr(importlib.import_module(f"{__package__}.{module}"), kind)
+    else:
         raise InputError(f"there is no learner '{name}'.{did_you_mean(name, LEARNERS)} Known: {', '.join(LEARNERS)}.")
-    module, _, kind = LEARNERS[name].partition(":")
-    struct: type[Learner] = getattr(importlib.import_module(f"{__package__}.{module}"), kind)
-    return configured(struct, settings, f"the learner '{name}'")
+    learner: Learner = configured(struct, settings, f"the learner '{name}'")
+    return learner
 
 
 def _background(world: Model | World, name: PathLike) -> tuple[Rule, ...]:

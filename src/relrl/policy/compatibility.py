@@ -13,7 +13,8 @@ from relrl.worlds.names import companions, names_in, state_predicates, why_unkno
 def require_compatible(policy: Policy, domain: Domain) -> None:
     """Refuse a policy that uses a name which the domain lacks, or gives another meaning."""
     for part in (policy, *policy.subroutines):
-        _Comparison(part, domain).run([rule for tier in policy.tiers_of(part) for rule in tier], policy.calls)
+        tiers = policy.tiers if part is policy else policy.tiers_of(part)
+        _Comparison(part, domain).run([rule for tier in tiers for rule in tier], policy.calls)
 
 
 class _Comparison:

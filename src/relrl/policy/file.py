@@ -96,7 +96,7 @@ def _read_subroutine(name: str, part: Part, world: Policy) -> Policy:
 
 def _explain_companions(policy: Policy, part: Policy) -> Iterator[str]:
     """A comment for each companion in use, as no rule in the file defines them."""
-    rules = *(rule for tier in policy.tiers_of(part) for rule in tier), *part.background
+    rules = *part.rules, *(part.decision.tests if part.decision else ()), *part.background
     used = {predicate for rule in rules for predicate, _ in uses(rule.body)}
     for (name, arity), (kind, predicate) in companions(policy.signature).items():
         if (name, arity) in used:

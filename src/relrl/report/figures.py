@@ -1,6 +1,7 @@
 """Figures of means over seeds, each with its bootstrap interval."""
 
 import io
+from collections.abc import Mapping
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -30,6 +31,16 @@ def draw_curve(axes: Axes, results: Results, x: str, y: str, **style: Any) -> No
         means, lows, highs = zip(*(here.estimate(y) for _, here in points), strict=True)
         [line] = axes.plot(xs, means, **style)
         axes.fill_between(xs, lows, highs, color=line.get_color(), alpha=0.2, linewidth=0)
+
+
+def draw_means(axes: Axes, groups: Mapping[str, Results], column: str) -> None:
+    """A point and a bar for each group's mean of a column, from the top down."""
+    for place, group in enumerate(groups.values()):
+        mean, low, high = group.estimate(column)
+        axes.plot([low, high], [-place] * 2, color="tab:blue")
+        axes.plot(mean, -place, "o", color="tab:blue")
+    axes.set_yticks(range(0, -len(groups), -1), list(groups), parse_math=False)
+    axes.set_xlabel(column)
 
 
 def save(figure: Figure, path: PathLike) -> None:

@@ -1,7 +1,9 @@
 """Running a study: its jobs in parallel, each saved as it finishes."""
 
 import importlib
+import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from relrl.files import PathLike, write_table, write_text
 from relrl.kernels import compile_all
 from relrl.report.results import Results
 from relrl.settings import require_positive
+from relrl.studies.cluster import on_cluster
+from relrl.studies.declared import DeclaredStudy
 from relrl.studies.folder import Folder
 from relrl.studies.study import Job, Outcome, Study
 
@@ -32,47 +36,53 @@ class Reproduction:
 
 
 def reproduce(
-    study: str | Study,
+    study: PathLike | Study,
     out: PathLike,
     *,
     quick: bool = False,
     jobs: int | None = None,
+    cluster: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Reproduction:
     """Run a study, or what is left of it, and write its results and figures into the folder `out`.
 
-    `jobs` is the number of processes, by default one for each core. It makes no difference to the results.
+    `study` may be a name or a TOML file. `jobs` is the number of processes, by default one for each core, and `cluster`
+    the address of a Dask scheduler to use instead. Neither makes a difference to the results.
     """
     require_positive({"the number of jobs": jobs})
-    name, plan = (
-        (study, _named(study)) if isinstance(study, str) else (getattr(study, "__name__", type(study).__name__), study)
-    )
+    name, plan = _opened(study)
     work = list(plan.jobs(quick))
-    folder = Folder(Path(out), name, quick, work)
-    outcomes = {number: outcome for number, job in enumerate(work) if (outcome := folder.load(job))}
-    resumed, tasks = (
-        len(outcomes),
-        [joblib.delayed(_run)(plan.run, n, job) for n, job in enumerate(work) if n not in outcomes],
-    )
-    progress(resumed, len(work))
-    if tasks:
-        compile_all()
-    for number, outcome in joblib.Parallel(jobs or -1, return_as="generator_unordered", batch_size=1)(tasks):
-        folder.save(work[number], outcome)
-        outcomes[number] = outcome
+    with on_cluster(cluster) if cluster else nullcontext():
+        folder = Folder(Path(out), name, quick, work)
+        outcomes = {number: outcome for number, job in enumerate(work) if (outcome := folder.load(job))}
+        tasks = [
+            joblib.delayed(_run)(plan.run, number, job) for number, job in enumerate(work) if number not in outcomes
+        ]
         progress(len(outcomes), len(work))
+        if tasks and not cluster:
+            compile_all()
+        for number, outcome in joblib.Parallel(jobs or -1, return_as="generator_unordered", batch_size=1)(tasks):
+            folder.save(work[number], outcome)
+            outcomes[number] = outcome
+            progress(len(outcomes), len(work))
     finished = [(job, outcomes[number]) for number, job in enumerate(work)]
     results = Results({**job.settings, "seed": job.seed, **row} for job, outcome in finished for row in outcome.rows)
     write_table(folder.path / "results.csv", results.columns())
     summary = plan.report(results, finished, folder.path)
     write_text(folder.path / "summary.md", summary + "\n")
-    return Reproduction(folder.path, results, summary, len(work), resumed)
+    return Reproduction(folder.path, results, summary, len(work), len(work) - len(tasks))
 
 
-def _named(name: str) -> Study:
-    if name not in STUDIES:
-        raise InputError(f"there is no study '{name}'.{did_you_mean(name, STUDIES)} Known: {', '.join(STUDIES)}.")
-    return importlib.import_module(f"{__package__}.{STUDIES[name]}")
+def _opened(study: PathLike | Study) -> tuple[str, Study]:
+    """A study, and its name."""
+    if not isinstance(study, str | os.PathLike):
+        return getattr(study, "__name__", type(study).__name__), study
+    if (name := str(study)) in STUDIES:
+        return name, importlib.import_module(f"{__package__}.{STUDIES[name]}")
+    if not name.lower().endswith(".toml"):
+        known = f"Known: {', '.join(STUDIES)}, or a .toml file."
+        raise InputError(f"there is no study '{name}'.{did_you_mean(name, STUDIES)} {known}")
+    return Path(name).stem, DeclaredStudy(Path(name))
 
 
 def _run(run: Callable[[Job], Outcome], number: int, job: Job) -> tuple[int, Outcome]:

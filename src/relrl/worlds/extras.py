@@ -1,11 +1,17 @@
-"""The libraries that only some worlds need."""
+"""The libraries that only some worlds and studies need."""
 
 import importlib
 from types import ModuleType
 
 from relrl.errors import InputError
 
-_EXTRAS = {"gymnasium": "gymnasium", "minigrid": "minigrid", "pyRDDLGym": "rddl", "rddlrepository": "rddl"}
+_EXTRAS = {
+    "distributed": "cluster",
+    "gymnasium": "gymnasium",
+    "minigrid": "minigrid",
+    "pyRDDLGym": "rddl",
+    "rddlrepository": "rddl",
+}
 
 
 def require(module: str) -> ModuleType:

@@ -49,6 +49,21 @@ def python_world(word: str, settings: Mapping[str, Any] | None = None, sizes: ra
         raise InputError(fault.cause, fault.where or Location(str(path))) from error
 
 
+def python_object(word: str) -> Any:
+    """What a file defines under a name, as in `my_learner.py:MyLearner`."""
+    path, name = python_file(word), word.rpartition(":")[2]
+    assert path
+    try:
+        module = _run(path)
+    except (Exception, SystemExit) as error:
+        fault = blamed(error)
+        raise InputError(fault.cause, fault.where or Location(str(path))) from error
+    if not hasattr(module, name):
+        hint = did_you_mean(name, vars(module)) or f" Name what it defines, as in {path}:Name."
+        raise InputError(f"the file defines no '{name}'.{hint}", Location(str(path)))
+    return getattr(module, name)
+
+
 def _run(path: Path) -> types.ModuleType:
     """As an import, but under a name that shadows no library, and with no bytecode left behind to go stale."""
     if not path.is_file():

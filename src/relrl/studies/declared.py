@@ -1,0 +1,149 @@
+"""A study from a user's file: each learner is trained with each seed, and its policy is evaluated."""
+
+import contextlib
+import hashlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from relrl.errors import InputError
+from relrl.files import read_text
+from relrl.learners.training import configure, train
+from relrl.policy.evaluation import evaluate
+from relrl.policy.file import format_policy
+from relrl.policy.subroutines import load_subroutine
+from relrl.report import figures
+from relrl.report.results import Cell, Results, markdown_table
+from relrl.studies.declaration import LearnerTable, WorldTable, line_of, read_declaration
+from relrl.studies.study import Job, Outcome, grid
+from relrl.worlds.blackbox import with_goal
+from relrl.worlds.loading import python_file
+from relrl.worlds.model import Model
+from relrl.worlds.naming import files_named, named_world
+from relrl.worlds.world import World
+
+_MEASURES = {"mean_return": ".4g", "solved": ".3f", "optimal": ".3f", "accuracy": ".3f", "learn_seconds": ".2f"}
+_SETTING = "set."
+_QUICK_SEEDS = 2
+_TEST_SEED = 10**6
+"""Added to a run's seed, for test episodes that have nothing to do with its training."""
+
+
+class DeclaredStudy:
+    """Paths in the file are relative to its folder. All that can be checked is, before the first run."""
+
+    def __init__(self, path: Path) -> None:
+        self._name, self._folder, self._declared = path.stem, path.resolve().parent, read_declaration(path)
+        declared = self._declared
+        own_world = {"world": declared.world, "world_set": declared.world_set | declared.test.world_set}
+        inherited = {} if declared.test.world else {**own_world, "goal": declared.test.goal or declared.goal}
+        self._test = msgspec.structs.replace(declared.test, **inherited)
+        self._learners = {table.label or table.name: table for table in declared.learner}
+        if len(self._learners) < len(declared.learner):
+            raise InputError(
+                "two learners have the same name. Give each a label.", line_of("learner", read_text(path), path)
+            )
+        for table in (declared, self._test):
+            with _placed("world", path):
+                self._world(table)
+        for job in self._jobs(range(1)):
+            with _placed((name := self._learners[str(job.settings["learner"])].name), path):
+                configure(self._resolved(name), _settings(job))
+
+    def jobs(self, quick: bool) -> Iterator[Job]:
+        return self._jobs(range(min(self._declared.seeds, _QUICK_SEEDS) if quick else self._declared.seeds))
+
+    def run(self, job: Job) -> Outcome:
+        table, test = self._learners[str(job.settings["learner"])], self._test
+        length: dict[str, Any] = {key: job.settings.get(key) for key in ("episodes", "steps")}
+        training = train(
+            self._world(self._declared),
+            learner=self._resolved(table.name),
+            settings=_settings(job),
+            seed=job.seed,
+            max_steps=self._declared.max_steps,
+            background=table.background and self._resolved(table.background),
+            language=table.language and self._folder / table.language,
+            subroutines=[load_subroutine(self._folder / file) for file in table.subroutines],
+            **length,
+        )
+        world, seed = self._world(test), _TEST_SEED + job.seed
+        result = evaluate(training.policy, world, episodes=test.episodes, seed=seed, max_steps=test.max_steps)
+        row: dict[str, Cell] = {
+            "learn_seconds": training.learn_seconds,
+            "training_steps": training.steps,
+            "mean_return": result.mean_return,
+            "solved": result.solved / result.episodes if result.has_goal else None,
+            "optimal": None if result.optimal is None else result.optimal / result.episodes,
+            "accuracy": result.accuracy,
+        }
+        return Outcome([row], {"policy": format_policy(training.policy)})
+
+    def report(self, results: Results, finished: Sequence[tuple[Job, Outcome]], folder: Path) -> str:
+        variants = {_label(job): results.where(**job.settings) for job, _ in finished}
+        measures = [measure for measure in _MEASURES if results.values(measure)]
+        figure, [[axes]] = figures.panels(1, 1)
+        figures.draw_means(axes, variants, "mean_return")
+        figure.set_size_inches(8, 1.2 + 0.3 * len(variants))
+        figures.save(figure, folder / "returns.png")
+        rows = (
+            [label, *(f"{own.estimate(m):{_MEASURES[m]}}" if own.values(m) else "" for m in measures)]
+            for label, own in variants.items()
+        )
+        note = "Means over the seeds, with 95% bootstrap intervals."
+        return f"# {self._name}\n\n{note}\n\n{markdown_table(['Learner', *measures], rows)}"
+
+    def _jobs(self, seeds: range) -> Iterator[Job]:
+        for label, table in self._learners.items():
+            lengths = {key: value for key in ("episodes", "steps") if (value := getattr(table, key))}
+            settings = {_SETTING + key: value for key, value in table.set.items()}
+            yield from grid(seeds, learner=label, **lengths, **settings, inputs=self._digest(table))
+
+    def _digest(self, table: LearnerTable) -> str:
+        """Of all else that a run depends on, so that no run is reused after an edit."""
+        worlds = [msgspec.structs.replace(self._declared, learner=[], seeds=1), self._test]
+        fixed = msgspec.structs.replace(table, episodes=None, steps=None, set=dict.fromkeys(sorted(table.set), True))
+        digest = hashlib.sha256(msgspec.json.encode([*worlds, fixed]))
+        words = [table.name, table.background or "", table.language or "", *table.subroutines]
+        words += [word for world in worlds for word in _words(world)]
+        for path in files_named([self._resolved(word) for word in words if word]):
+            for file in sorted(path.rglob("*.*ddl")) if path.is_dir() else [path] * path.is_file():
+                digest.update(file.read_bytes())
+        return f"#{digest.hexdigest()[:8]}"
+
+    def _world(self, table: WorldTable) -> Model | World:
+        settings = {key: str(value) for key, value in table.world_set.items()}
+        world = named_world([*map(self._resolved, _words(table))], settings)
+        return with_goal(world, table.goal) if table.goal else world
+
+    def _resolved(self, word: str) -> str:
+        """A word that names a file beside the study's, with that folder in front."""
+        return str(self._folder / word) if (self._folder / (python_file(word) or word)).exists() else word
+
+
+@contextlib.contextmanager
+def _placed(name: str, path: Path) -> Iterator[None]:
+    """Put an error that has no place of its own at a name in the study's file."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.cause, error.where or line_of(name, read_text(path), path)) from None
+
+
+def _words(table: WorldTable) -> list[str]:
+    return [table.world] if isinstance(table.world, str) else table.world or []
+
+
+def _settings(job: Job) -> dict[str, Cell]:
+    return {key.removeprefix(_SETTING): value for key, value in job.settings.items() if key.startswith(_SETTING)}
+
+
+def _label(job: Job) -> str:
+    own = (
+        f"{key.removeprefix(_SETTING)}={value}"
+        for key, value in job.settings.items()
+        if key not in ("learner", "inputs")
+    )
+    return " ".join([str(job.settings["learner"]), *own])
