@@ -116,7 +116,7 @@ def main() -> None:
     tasks = {task.__name__: task for task in (taxi, doorkey, sysadmin)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tasks, action="append", help="a task to run (default: all)")
-    parser.add_argument("--seeds", type=int, default=5, help="training runs for each task")
+    parser.add_argument("--seeds", type=int, default=3, help="training runs for each task")
     parser.add_argument("--episodes", type=int, default=300, help="test episodes, where the mean is not exact")
     options = parser.parse_args()
     for name in options.only or tasks:
