@@ -1,5 +1,6 @@
 """Running a study: its jobs in parallel, each saved as it finishes."""
 
+import gc
 import importlib
 import os
 from collections.abc import Callable
@@ -86,4 +87,10 @@ def _opened(study: PathLike | Study) -> tuple[str, Study]:
 
 
 def _run(run: Callable[[Job], Outcome], number: int, job: Job) -> tuple[int, Outcome]:
-    return number, run(job)
+    # A run makes many objects and next to no cycles, so Python's usual collections would cost a tenth of its time.
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        return number, run(job)
+    finally:
+        gc.set_threshold(*usual)
