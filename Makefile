@@ -13,7 +13,7 @@ demo: .venv/installed
 
 # The first command fills the cache of kernels, which each worker would otherwise compile for itself.
 test: .venv/installed-test
-	$(BIN)/relrl check blocks:on --size 2 > /dev/null
+	$(BIN)/python -c 'import relrl.kernels; relrl.kernels.compile_all()'
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/installed-lint

@@ -12,6 +12,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
+from relrl.kernels.cache import kernel_modules
 from relrl.kernels.compiler import Entry, Helper
 
 # Contiguous arrays, of one dimension unless they are matrices. NumPy's own alias cannot be taken apart in all versions.
@@ -45,7 +46,7 @@ def inline(function: _Function) -> _Function:
 
 def compile_all() -> None:
     """Fill the cache, so that processes that start together need not each compile."""
-    Entry.compile_all()
+    Entry.compile_modules(kernel_modules())
 
 
 def cpu_seconds() -> float:

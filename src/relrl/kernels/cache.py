@@ -14,6 +14,7 @@ from numba.core import caching
 
 PACKAGE = Path(__file__).parent.parent
 
+_APART = ("relrl.learners.tiles.",)
 _DECORATOR = re.compile(rb"^@(kernel|inner|inline)\b", re.MULTILINE)
 _IMPORT = re.compile(rb"^from (relrl[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -21,6 +22,12 @@ _IMPORT = re.compile(rb"^from (relrl[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE
 def kernel_modules() -> list[str]:
     """The modules that define kernels."""
     return [module for module in _files() if _DECORATOR.search(_source(module))]
+
+
+def compiled_with(module: str) -> list[str]:
+    """The modules to compile when one is first needed: all, but for the large ones that most users never run."""
+    unused = tuple(package for package in _APART if not module.startswith(package))
+    return [other for other in kernel_modules() if not other.startswith(unused)]
 
 
 @functools.cache

@@ -38,7 +38,7 @@ class Entry(_Typed):
 
     cpu_seconds = wall_seconds = 0.0
     _all: ClassVar[list["Entry"]] = []
-    _compiling_all = False
+    _begun: ClassVar[set[str]] = set()
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function, targetoptions=dict(_OPTIONS), pipeline_class=addresses.Compiler)
@@ -49,7 +49,7 @@ class Entry(_Typed):
         cpu, wall = time.process_time() - Entry.cpu_seconds, time.perf_counter() - Entry.wall_seconds
         try:
             if not cache.is_complete(self.py_func.__module__):
-                Entry.compile_all()
+                Entry.compile_modules(cache.compiled_with(self.py_func.__module__))
             if not self.overloads:
                 super().compile(self.argument_types)
                 # From here on, Numba converts arguments to these types or refuses them.
@@ -66,12 +66,14 @@ class Entry(_Typed):
         """Numba would search all installed packages for its extensions, which a cached kernel has no use for."""
 
     @staticmethod
-    def compile_all() -> None:
-        missing = [module for module in cache.kernel_modules() if not cache.is_complete(module)]
-        if Entry._compiling_all or not missing:
+    def compile_modules(modules: list[str]) -> None:
+        """Compile and save the kernels of some modules, as far as that is still to be done."""
+        if not (
+            missing := [module for module in modules if module not in Entry._begun and not cache.is_complete(module)]
+        ):
             return
-        Entry._compiling_all = True
-        _log.warning("Compiling relrl's kernels for this machine. This happens once, and takes about half a minute.")
+        Entry._begun.update(missing)
+        _log.warning("Compiling relrl's kernels for this machine. This happens once, and takes up to half a minute.")
         for module in missing:
             importlib.import_module(module)
             for entry in Entry._all:
