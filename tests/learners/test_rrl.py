@@ -100,7 +100,7 @@ def test_a_subroutine_that_reaches_the_goal_is_discounted_by_its_moves(reward, e
     [make_on] = blocks_policy("", MAKE_ON).subroutines
     options = {"episodes": 300, "subroutines": [make_on], "settings": {"subroutine_reward": reward}}
     table = table_of(relrl.train(relrl.blocks("on", 3), learner="tabular", **options))
-    values = table[frozenset(["clear(c)", "on(c, b)", "on(b, a)", "on(a, table)"])]
+    values = table[frozenset(["clear(c)", "on(c, b)", "on(b, a)", "on(a, table)", "goal_on(a, b)"])]
     assert values["makeOn", "a", "b"] == pytest.approx(expected)
     # Two moves put b on the table, and one more then reaches the goal.
     assert values["makeOn", "b", "table"] == pytest.approx(0.81)
@@ -153,6 +153,27 @@ def test_a_subroutine_learned_with_itself_as_an_action_recurs():
     assert itself.decision == policy.decision
     assert policy.tiers[0][0].head.name == "makeClear"
     assert relrl.evaluate(policy, relrl.blocks("clear", 15), episodes=30).solved == 30
+
+
+def test_a_policy_that_would_lose_by_calling_itself_calls_the_earlier_one():
+    world = relrl.with_goal(relrl.blocks("on", 3), "makeOn(A, B) :- on(A, B)")
+    training = relrl.train(world, learner="p-rrl", episodes=100, subroutines=blocks_policy("", MAKE_ON).subroutines)
+    assert (training.unsolved, training.policy.subgoal.head.name) == ((), "makeOn_2")
+    assert "could not take the place of 'makeOn'" in training.remarks[-1]
+
+
+def test_a_table_is_a_subroutine_for_any_objects():
+    instances = relrl.with_goal(relrl.blocks("on", 3), "makeOn(A, B) :- on(A, B)")
+    table = relrl.train(instances, learner="tabular", episodes=300).policy
+    training = relrl.train(relrl.blocks("tower", 3), learner="p-rrl", episodes=100, subroutines=[table])
+    assert training.remarks == ()
+    assert relrl.evaluate(parse_policy(format_policy(training.policy)), relrl.blocks("tower", 3)).optimal == 100
+
+
+def test_episodes_without_steps_end_a_run_that_counts_steps():
+    training = relrl.train(relrl.with_goal(relrl.blocks("stack", 2), "clear(X)"), learner="p-rrl", steps=10)
+    assert (training.steps, training.episodes) == (0, 1000)
+    assert "took no steps" in training.remarks[0]
 
 
 def test_a_subroutine_that_never_ends_is_cut_short_and_reported():

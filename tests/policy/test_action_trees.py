@@ -159,6 +159,7 @@ def test_a_file_of_format_1_with_trees_a_table_and_subroutines_loads_whole():
         ("clear(A) ?\n+--yes: [optimal]", "f:4:9: the tree ends here, and lacks a '+--no:' branch."),
         ("clear(A) ?\n+--no: [optimal]", "f:4:8: expected '+--yes:'."),
         ("[optimal]\n+--no: [optimal]", "f:4:8: the tree is complete above this line."),
+        ("clear(A)\n+--yes: [optimal]", "f:3:1: a test ends with '?'"),
         ("[optimul]", "f:3:1: a leaf of a P-tree is [optimal], [nonoptimal] or a share from 0 to 1. Did you mean"),
         ("clear(A) ?\n+--yes: on(A, ?\n+--yes: [optimal]", "f:4:14: expected"),
         ("clear(A) ?\n+--yes: on(A, B)\n+--no: [optimal]", "f:4:9: expected a test, which ends with '?'"),

@@ -90,6 +90,12 @@ def test_the_accuracy_of_a_hierarchy_is_that_of_its_first_moves():
     assert relrl.evaluate(calling, world).accuracy == relrl.evaluate(guarded, world).accuracy < 1
 
 
+def test_the_accuracy_of_subroutines_that_may_call_each_other_in_any_order_is_found_at_once():
+    tangle = ":- subroutine(makeOn).\nmakeOn(_, _).\n:- section(subgoal).\nmakeOn(A, B) :- on(A, B)."
+    result = relrl.evaluate(blocks_policy("makeOn(a, b).", tangle), relrl.blocks("on", 4), episodes=1)
+    assert (result.solved, result.accuracy) == (0, 1 - 78 / 240)
+
+
 def test_a_policy_for_one_kind_of_goal_is_a_subroutine_named_after_its_file(tmp_path):
     relrl.train(relrl.blocks("on", 3)).policy.save(tmp_path / "put.pl")
     assert str(load_subroutine(tmp_path / "put.pl").subgoal) == "put(A, B) :- on(A, B)."

@@ -4,6 +4,7 @@ import random
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import scipy.stats
 
@@ -82,6 +83,17 @@ def test_a_run_that_cannot_be_read_is_named(tmp_path, text, message):
     file.write_text(text)
     with pytest.raises(relrl.InputError, match=f"{file.name}: .*{message}"):
         relrl.reproduce(Dice(), tmp_path, jobs=1)
+
+
+def test_numpys_numbers_are_saved_and_a_list_is_refused(tmp_path):
+    study = Dice()
+    study.run = lambda job: Outcome([{"eyes": np.mean([1, 2]), "count": np.int64(2), "none": np.nan}])
+    fresh, resumed = (relrl.reproduce(study, tmp_path / "numpy", jobs=1).results.rows for _ in range(2))
+    assert fresh == resumed
+    assert [fresh[0][key] for key in ("eyes", "count", "none")] == [1.5, 2, None]
+    study.run = lambda job: Outcome([{"eyes": [1, 2]}])
+    with pytest.raises(relrl.InputError, match="cells are numbers, text or None"):
+        relrl.reproduce(study, tmp_path / "list", jobs=1)
 
 
 def test_an_unknown_study_is_refused_before_any_folder_is_made(tmp_path):

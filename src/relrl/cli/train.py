@@ -1,5 +1,6 @@
 """`relrl train`."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -48,8 +49,8 @@ def train(
     subroutine: Annotated[
         list[str] | None,
         Parameter(
-            help="A policy to call in place of the world's actions. It is named after its file, unless a subgoal "
-            "follows, as in 'on.pl=makeOn(A, B) :- on(A, B)'.",
+            help="A policy to call in place of the world's actions. It is named after its file, unless a name or "
+            "a subgoal follows, as in 'on.pl=makeOn(A, B) :- on(A, B)'.",
             metavar="POLICY",
         ),
     ] = None,
@@ -116,7 +117,7 @@ def _abridged(text: str) -> str:
 
 def _file_and_subgoal(word: str) -> tuple[str, str | None]:
     file, equals, subgoal = word.partition("=")
-    return (file, subgoal) if equals and ":-" in subgoal else (word, None)
+    return (file, subgoal) if equals and not os.path.isfile(word) else (word, None)  # noqa: PTH113 (it never raises)
 
 
 def describe_training(training: "relrl.Training") -> dict[str, Any]:

@@ -75,10 +75,7 @@ def train(
         curve=curve,
         progress=progress or (lambda progress: None),
     )
-    for option in _OPTIONAL:
-        if getattr(task, option) and option not in getattr(method, "takes", ("start_from",)):
-            flag = option.replace("_", "-").replace("subroutines", "subroutine")
-            raise InputError(f"the learner '{learner}' has no use for --{flag}.")
+    require_taken(method, str(learner), [option for option in _OPTIONAL if getattr(task, option)])
     for policy in filter(None, (start_from, *task.subroutines)):
         require_compatible(policy, domain_of(world))
     require_defined(task.signature, task.axioms, task.background)
@@ -98,6 +95,14 @@ def configure(name: str, settings: Mapping[str, Any]) -> Learner:
         raise InputError(f"there is no learner '{name}'.{did_you_mean(name, LEARNERS)} Known: {', '.join(LEARNERS)}.")
     learner: Learner = configured(struct, settings, f"the learner '{name}'")
     return learner
+
+
+def require_taken(learner: Learner, name: str, options: Iterable[str]) -> None:
+    """Refuse the optional parts of a task that a learner would pass over."""
+    for option in options:
+        if option not in getattr(learner, "takes", ()):
+            flag = option.replace("_", "-").replace("subroutines", "subroutine")
+            raise InputError(f"the learner '{name}' has no use for --{flag}.")
 
 
 def _background(world: Model | World, name: PathLike) -> tuple[Rule, ...]:

@@ -34,7 +34,7 @@ class UnsafeError(InputError):
     """A variable that nothing binds."""
 
     def __init__(self, variable: Var) -> None:
-        name = "_" if variable.name.startswith("_") else variable.name.partition("#")[0]
+        name = "_" if variable.name.startswith("_") else variable.name.partition("#")[0].partition("/")[0]
         super().__init__(f"nothing binds the variable {name}. It must occur in a positive literal.")
 
 

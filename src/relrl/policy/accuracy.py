@@ -87,7 +87,9 @@ def _judge(listed: Listed, chooser: Chooser | None) -> tuple[int, int]:
 def _picked(space: StateSpace, states: list[int], chooser: Chooser) -> Flags:
     """For each edge from some states, whether its action may be picked."""
     picks = [
-        state << 32 | action for state in _entered(space, states) for action in _may_pick(chooser, space.database, [])
+        state << 32 | action
+        for state in _entered(space, states)
+        for action in _may_pick(chooser, space.database, [], set())
     ]
     return np.isin(space.edges.source.astype(np.int64) << 32 | space.edges.action, picks)
 
@@ -98,13 +100,14 @@ def _entered(space: StateSpace, states: Iterable[int]) -> Iterator[int]:
         yield state
 
 
-def _may_pick(chooser: Chooser, state: Database, stack: list[Frame]) -> list[int]:
+def _may_pick(chooser: Chooser, state: Database, stack: list[Frame], entered: set[Term]) -> list[int]:
     atoms = state.read_atoms(_matches, stack[-1].routine.rules if stack else chooser.rules)
     actions: list[int] = atoms.tolist()
-    for call in dict.fromkeys(state.terms(atoms)) if chooser.calls else ():
-        if call.name in chooser.calls:
+    for call in state.terms(atoms) if chooser.calls else ():
+        if call.name in chooser.calls and call not in entered:
+            entered.add(call)
             chooser.push(state, stack, call, 0)
-            actions += _may_pick(chooser, state, stack)
+            actions += _may_pick(chooser, state, stack, entered)
             chooser.pop(state, stack)
     return actions
 

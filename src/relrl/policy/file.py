@@ -114,6 +114,7 @@ def _check_part(policy: Policy, part: Policy) -> None:
     if part.decision:
         arities = {name: len(types) for name, types in signature.actions.items()} | policy.calls
         facts = [Rule(as_fact((name, *any_arguments(arity)))) for name, arity in arities.items()]
+        facts = [fact for fact in facts if fact.head.name not in signature.names]
         require_defined(signature, policy.axioms, (*background, *facts), part.decision.tests)
     if part.subgoal:
         check_subgoal(part.subgoal, policy.signature, policy.axioms)

@@ -9,6 +9,7 @@ from relrl.files import PathLike
 from relrl.logic.terms import Rule, Term
 from relrl.policy.file import load
 from relrl.policy.policy import Policy
+from relrl.policy.table import ActionTable
 from relrl.worlds.subgoal_rules import UNNAMED, check_subgoal, parse_subgoal
 
 
@@ -42,16 +43,14 @@ def gathered(routines: Iterable[Policy], actions: Iterable[str]) -> tuple[Policy
     for routine in (*routines, *(called for caller in routines for called in caller.subroutines)):
         name = subgoal_of(routine).head.name
         if name in actions:
-            raise InputError(f"'{name}' is an action. Give the subroutine another name, as in 'FILE=name :- QUERY'.")
-        if found.setdefault(name, replace(routine, subroutines=())) != replace(routine, subroutines=()):
-            raise InputError(f"two different subroutines are named '{name}'. Rename one.")
+            raise InputError(f"'{name}' is an action. Give the subroutine another name, as in FILE=name.")
+        decision = routine.decision
+        if isinstance(decision, ActionTable) and subgoal_of(routine).head.args:
+            decision = decision.lifted(routine.signature.constants)  # A call may be on any objects.
+        own = replace(routine, decision=decision, subroutines=())
+        if found.setdefault(name, own) != own:
+            raise InputError(f"two different subroutines are named '{name}'. Rename one, as in FILE=name.")
     return tuple(found.values())
-
-
-def recursive(policy: Policy) -> Policy:
-    """A policy that calls itself in place of any subroutine that has its own subgoal's name."""
-    own, name = replace(policy, subroutines=()), subgoal_of(policy).head.key
-    return replace(policy, subroutines=tuple(own if subgoal_of(r).head.key == name else r for r in policy.subroutines))
 
 
 def subgoal_of(routine: Policy) -> Rule:

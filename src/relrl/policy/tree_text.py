@@ -1,5 +1,6 @@
 """Reading a tree in the papers' yes/no layout. The order of its lines counts, and their margins do not."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -39,6 +40,9 @@ def _read(kind: str, drawing: Drawing) -> ActionTree:
     first = next((number for number, line in enumerate(lines) if line.is_node), None)
     if first is None:
         raise InputError("the tree has no test, which ends with '?', and no leaf, which is in brackets.", drawing.where)
+    for line, following in itertools.pairwise(lines[: first + 1]):
+        if following.branch or (not line.text.endswith(",") and not following.is_node):
+            raise InputError("a test ends with '?', and a root that goes on in the next line with ','.", line.where)
     root = _query("\n".join(line.text for line in lines[:first]), drawing.where) if first else ()
     nodes: list[Node] = []
     pending: list[str | None] = [None]

@@ -10,7 +10,7 @@ import msgspec
 
 from relrl.errors import InputError
 from relrl.files import read_text
-from relrl.learners.training import configure, train
+from relrl.learners.training import configure, require_taken, train
 from relrl.policy.evaluation import evaluate
 from relrl.policy.file import format_policy
 from relrl.policy.subroutines import load_subroutine
@@ -32,7 +32,7 @@ _TEST_SEED = 10**6
 
 
 class DeclaredStudy:
-    """Paths in the file are relative to its folder. All that can be checked is, before the first run."""
+    """Paths in the file are relative to its folder. Its worlds, learners and settings are checked before any run."""
 
     def __init__(self, path: Path) -> None:
         self._name, self._folder, self._declared = path.stem, path.resolve().parent, read_declaration(path)
@@ -49,8 +49,13 @@ class DeclaredStudy:
             with _placed("world", path):
                 self._world(table)
         for job in self._jobs(range(1)):
-            with _placed((name := self._learners[str(job.settings["learner"])].name), path):
-                configure(self._resolved(name), _settings(job))
+            learner = self._learners[str(job.settings["learner"])]
+            with _placed(learner.name, path):
+                given = [key for key in ("episodes", "steps", "language", "subroutines") if getattr(learner, key)]
+                require_taken(configure(self._resolved(learner.name), _settings(job)), learner.name, given)
+        for learner in declared.learner:
+            for file in filter(None, [learner.language, *learner.subroutines]):
+                read_text(self._folder / file)
 
     def jobs(self, quick: bool) -> Iterator[Job]:
         return self._jobs(range(min(self._declared.seeds, _QUICK_SEEDS) if quick else self._declared.seeds))

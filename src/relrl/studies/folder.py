@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
 from relrl.errors import InputError, Location
@@ -62,6 +63,14 @@ class Folder:
     def _file(self, job: Job) -> Path:
         digest = hashlib.sha256(msgspec.json.encode(job.settings, order="sorted")).hexdigest()
         return self.path / "runs" / f"{digest[:16]}-{job.seed}.json"
+
+
+def as_saved(outcome: Outcome) -> Outcome:
+    """An outcome as it is when read back, so that a resumed study has the same rows. NaN and infinity become None."""
+    try:
+        return msgspec.json.decode(msgspec.json.encode(outcome, enc_hook=np.generic.item), type=Outcome)
+    except (TypeError, msgspec.ValidationError) as error:
+        raise InputError(f"a run must give an Outcome whose cells are numbers, text or None: {error}.") from None
 
 
 def _write(file: Path, content: Struct) -> None:

@@ -17,7 +17,7 @@ from relrl.report.results import Results
 from relrl.settings import require_positive
 from relrl.studies.cluster import on_cluster
 from relrl.studies.declared import DeclaredStudy
-from relrl.studies.folder import Folder
+from relrl.studies.folder import Folder, as_saved
 from relrl.studies.study import Job, Outcome, Study
 
 STUDIES = {"aycinena": "aycinena", "bloch-laird": "bloch_laird"}
@@ -91,6 +91,6 @@ def _run(run: Callable[[Job], Outcome], number: int, job: Job) -> tuple[int, Out
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
     try:
-        return number, run(job)
+        return number, as_saved(run(job))
     finally:
         gc.set_threshold(*usual)

@@ -43,6 +43,7 @@ class Agent:
         self.policy, self.exploration = policy, Boltzmann(settings, random.Random(seed))
         self._q_examples, self._p_examples = LatestValues(), LatestValues()
         self._values: dict[int, list[float]] = {}
+        self.lacks_positives = False
         self._fitted = 0, 0
         """The episodes and the memory's revision that the functions were last fitted to."""
 
@@ -58,6 +59,7 @@ class Agent:
             if self._p:
                 labels = self._labels_by(self._q, episode) if self._q else self._labels_by_targets()
                 self._p.fit(*labels, at_last=at_last)
+                self.lacks_positives = not labels[1][labels[0]].any()
             self._values, self._fitted = {}, (number, self._memory.revision)
 
     def _has_grown(self, number: int) -> bool:

@@ -1,6 +1,5 @@
 """A learning curve: a row for each episode."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 from relrl.learners.learner import Task
@@ -14,7 +13,7 @@ class Curve:
     """On a model whose states can be listed, it has the paper's accuracy too. That is for scoring only."""
 
     def __init__(self, task: Task, policy: Policy, background: tuple[Rule, ...]) -> None:
-        self.columns: dict[str, list[float | None]] = defaultdict(list)
+        self._rows: list[dict[str, float | None]] = []
         self._exam = None
         if isinstance(model := task.world, Model):
             exam = Exam(model.domain, model.problems(task.seed), replace(policy, background=background))
@@ -25,10 +24,11 @@ class Curve:
         """Accuracy is measured after each of the first 100 episodes, each tenth of the first 1,000, and so on."""
         return bool(self._exam) and episode % 10 ** max(0, len(str(episode - 1)) - 2) == 0
 
+    @property
+    def columns(self) -> dict[str, list[float | None]]:
+        return {name: [row[name] for row in self._rows] for name in (self._rows[0] if self._rows else ())}
+
     def add(self, policy: Policy | None, **row: float) -> None:
-        for name, value in row.items():
-            self.columns[name].append(value)
-        if self._exam:
-            if policy and policy != self._judged[0]:
-                self._judged = policy, self._exam.accuracy(policy)
-            self.columns["accuracy"].append(self._judged[1] if policy else None)
+        if self._exam and policy and policy != self._judged[0]:
+            self._judged = policy, self._exam.accuracy(policy)
+        self._rows.append({**row, **({"accuracy": self._judged[1] if policy else None} if self._exam else {})})

@@ -12,10 +12,12 @@ from relrl.induction.tree import Leaf, Node, Test
 from relrl.kernels import Indices, Reals
 from relrl.learners.rrl.examples import Examples, Stem
 from relrl.learners.rrl.memory import Memory
+from relrl.logic.signature import Signature
 from relrl.logic.terms import Body, Or, Term
 from relrl.policy.policy import Decision
 from relrl.policy.table import ActionTable
 from relrl.policy.tree import NONOPTIMAL, OPTIMAL, P_TREE, ActionTree
+from relrl.worlds.names import companions
 
 _DIGITS = 9
 """A Q-value is kept to so many digits, so that rounding errors set no equal values apart."""
@@ -37,8 +39,9 @@ class Function(Protocol):
 class Lookup:
     """A table. A pair that is not in it has a default value."""
 
-    def __init__(self, memory: Memory, states: list[frozenset[Term]], default: float) -> None:
+    def __init__(self, memory: Memory, states: list[frozenset[Term]], default: float, signature: Signature) -> None:
         """`states` has the facts of each of the memory's states."""
+        self._goal_predicates = companions(signature)
         self._memory, self._states, self._default = memory, states, default
         self._values: dict[int, float] = {}
 
@@ -50,6 +53,9 @@ class Lookup:
 
     def decision(self) -> Decision:
         memory, always = self._memory, frozenset.intersection(*self._states or [frozenset()])
+        always -= {
+            fact for fact in always if fact.key in self._goal_predicates
+        }  # As a subroutine, it must see its goal.
         final, table = set(memory.final.rows.tolist()), {}
         for facts, pairs in zip(self._states, memory.pairs, strict=False):
             if known := {memory.actions[p]: self._values[p] for p in pairs if p in self._values and p not in final}:

@@ -8,7 +8,7 @@ from relrl.learners.learner import Task, Training
 
 MOST_IN_ROOT = 12
 
-Positive = Annotated[float, Meta(gt=0, le=1e9)]
+Positive = Annotated[float, Meta(ge=1e-9, le=1e9)]
 
 
 class QLearning(Struct, frozen=True, kw_only=True):
@@ -41,6 +41,10 @@ class QLearning(Struct, frozen=True, kw_only=True):
     """The episodes between evaluations."""
     when_good: Literal["continue", "cool", "stop"] = "continue"
     """What to do when every trial did as well as the best way known from its start."""
+
+    def __post_init__(self) -> None:
+        if self.when_good != "continue" and not self.trials:
+            raise ValueError("when_good needs evaluations, so set trials too")
 
     @property
     def learns_p(self) -> bool:

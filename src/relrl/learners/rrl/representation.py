@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from relrl.errors import InputError
 from relrl.induction.settings import Settings
 from relrl.learners.learner import Task
 from relrl.learners.rrl.bias import DeclaredBias, DefaultBias
@@ -12,6 +13,7 @@ from relrl.learners.rrl.functions import Function, Lookup, TreeFunction
 from relrl.learners.rrl.learners import QRrl
 from relrl.learners.rrl.memory import Memory
 from relrl.learners.rrl.vocabulary import Vocabulary
+from relrl.logic.signature import Signature
 from relrl.logic.terms import Body, Rule, Term
 from relrl.policy.subroutines import subgoal_of
 from relrl.policy.tree import P_TREE, Q_TREE, as_fact
@@ -40,9 +42,9 @@ class Representation(Protocol):
 class Tables:
     background: tuple[Rule, ...] = ()
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, signature: Signature) -> None:
         self._states: list[frozenset[Term]] = []
-        self.q, self.p = Lookup(memory, self._states, 0), Lookup(memory, self._states, 1)
+        self.q, self.p = Lookup(memory, self._states, 0, signature), Lookup(memory, self._states, 1, signature)
 
     @property
     def remarks(self) -> list[str]:
@@ -57,6 +59,9 @@ class Trees:
         signature, subgoals = task.signature, map(subgoal_of, task.subroutines)
         actions = {subgoal.head.name: parameter_types(subgoal, signature) for subgoal in subgoals}
         actions |= signature.actions if settings.primitives or not actions else {}
+        for name in actions:
+            if (fact := as_fact((name,)).name) in signature.names:
+                raise InputError(f"a tree sees the action '{name}' as '{fact}', which is a predicate too. Rename one.")
         self.background = task.background or tuple(chain_rules(signature, start))
         vocabulary = Vocabulary(signature, actions, (*task.axioms, *self.background))
         bias = DeclaredBias(vocabulary, task.language) if task.language else DefaultBias(vocabulary, settings)

@@ -10,12 +10,13 @@ from relrl.learners.rrl.arena import Arena
 from relrl.learners.rrl.curve import Curve
 from relrl.learners.rrl.learners import QLearning, QRrl
 from relrl.learners.rrl.memory import Memory
+from relrl.learners.rrl.recursion import with_recursion
 from relrl.learners.rrl.representation import Representation, Tables, Trees
 from relrl.learners.rrl.supervisor import Supervisor
 from relrl.learners.rrl.verdict import with_verdict
 from relrl.logic.terms import Body, Term, needed_rules
 from relrl.policy.policy import Policy
-from relrl.policy.subroutines import gathered, recursive
+from relrl.policy.subroutines import gathered
 from relrl.worlds.subgoal_rules import common_subgoal
 
 EPISODES, STEPS = 1000, 100_000
@@ -38,19 +39,21 @@ class Run:
         self.representation: Representation = (
             Trees(task, settings, self.arena.first_start(), self.arena.has_goal)
             if isinstance(settings, QRrl)
-            else Tables(memory)
+            else Tables(memory, task.signature)
         )
         q = self.representation.q if settings.learns_q else None
         p = self.representation.p if settings.learns_p else None
         self._agent = Agent(self.arena, memory, q, p, settings, task.seed)
         self._supervisor = Supervisor(self._agent, memory, settings.trials)
-        self.episodes = self.solved = 0
+        self.episodes = self.solved = self._last_active = 0
         self._stopped = False
 
     def __iter__(self) -> Iterator[int]:
-        while self.episodes < self._episodes and not self.arena.is_spent and not self._stopped:
+        while self.episodes < self._episodes and not (self.arena.is_spent or self._stopped or self._is_idle):
+            steps = self.arena.steps
             self._agent.run_episode(self.episodes + 1, is_last=self.episodes + 1 == self._episodes)
             self.episodes, self.solved = self.episodes + 1, self.solved + self.arena.solved
+            self._last_active = self.episodes if self.arena.steps > steps else self._last_active
             yield self.episodes
             is_due = self.episodes % self._settings.trial_every == 0 or self.episodes == self._episodes
             if self._settings.trials and is_due and not self.arena.is_spent and self._supervisor.evaluate():
@@ -82,12 +85,13 @@ class Run:
             remarks=tuple(self._remarks()),
         )
         deadline = self._deadline if ended == "finished" else wall_seconds()
+        training = with_recursion(training, self._task, deadline)
         return with_verdict(training, self._task, deadline + _SECONDS_TO_FINISH)
 
     def policy(self) -> Policy:
         """The best policy that an evaluation found, or else the latest."""
         task, decision = self._task, self._supervisor.best or self._agent.policy.decision()
-        policy = Policy(
+        return Policy(
             task.signature,
             background=needed_rules((test.body for test in decision.tests), self.representation.background),
             preconditions=task.preconditions,
@@ -96,7 +100,11 @@ class Run:
             subgoal=task.subgoal or common_subgoal(task.signature, self._goals),
             subroutines=gathered(task.subroutines, task.signature.actions),
         )
-        return recursive(policy) if task.subgoal else policy
+
+    @property
+    def _is_idle(self) -> bool:
+        """Episodes without steps would never use up a limit on steps."""
+        return self.episodes - self._last_active >= EPISODES
 
     def _witness(self, facts: frozenset[Term], goal: Body, actions: Sequence[Term]) -> None:
         self._goals[goal] = None
@@ -119,8 +127,12 @@ class Run:
 
     def _remarks(self) -> Iterator[str]:
         yield from self.representation.remarks
-        if self.arena.pays_for_goal and not self.solved:
+        if self._is_idle or (self.episodes and not self._last_active):
+            yield "The episodes took no steps: the goal held from the start, or there was no action to take."
+        elif self.arena.pays_for_goal and not self.solved:
             yield "No episode reached the goal, so there was nothing to learn from. Try smaller problems."
+        elif self._agent.lacks_positives:
+            yield "No action is known to be optimal, as no state had all its actions tried. Train longer, or use q-rrl."
         for name, count in self.arena.failed_calls.items():
             yield f"The subroutine '{name}' stopped short of its subgoal in {count:,} of its calls."
         if self._stopped:
