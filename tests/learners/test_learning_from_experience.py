@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -108,3 +109,34 @@ def test_a_seed_gives_the_same_file_in_any_process(tmp_path):
         environment = {**os.environ, "PYTHONHASHSEED": hash_seed, "PYTHONPATH": os.pathsep.join(sys.path)}
         subprocess.run(command, env=environment, check=True, capture_output=True)
     assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
+
+
+class Gauge:
+    """It pays to call a reading high when it is over a half, and low when it is not."""
+
+    signature = relrl.declare("gauge", predicates="reading(number)", actions="call_high, call_low")
+    max_steps = 20
+
+    def reset(self, seed=None):
+        if seed is not None:
+            self.random = random.Random(seed)
+        return self.read(), ()
+
+    def read(self):
+        self.reading = self.random.random()
+        return [("reading", self.reading)]
+
+    def legal_actions(self):
+        return ["call_high", "call_low"]
+
+    def step(self, action):
+        reward = int((action == "call_high") == (self.reading > 0.5))
+        return self.read(), reward, False, False
+
+
+def test_numbers_that_never_recur_are_ignored_unless_the_background_reads_them(tmp_path):
+    assert "ignored 'reading'" in relrl.train(Gauge(), steps=2000).remarks[-1]
+    (tmp_path / "background.pl").write_text("high :- reading(R), R > 0.5.")
+    training = relrl.train(Gauge(), steps=4000, background=tmp_path / "background.pl")
+    assert "ignored" not in training.remarks[-1]
+    assert relrl.evaluate(training.policy, Gauge(), episodes=10).mean_return == 20

@@ -23,16 +23,15 @@ class Explorer:
     """Each of its methods stops early once the share `most` of the user's limits is used."""
 
     def __init__(self, world: Recorder, states: int, budget: Budget, rng: random.Random) -> None:
-        self._world, self._memory, self._states, self._budget, self._rng = world, world.memory, states, budget, rng
+        self._world, self._states, self._budget, self._rng = world, states, budget, rng
         self.most = 1.0
 
     def survey(self) -> None:
         """Short random walks, which show what problems there are and which facts change."""
-        world = self._world
-        world.find_cycle(self._seed())
-        for position in range(_SURVEYS):
-            world.reset(self._seed(position))
-            self._play(lambda: self._rng.choice(world.legal_actions()), world.steps + _SURVEY_STEPS)
+        self._world.find_cycle(self._seed())
+        self._walk()
+        if self._world.drop_fractions():
+            self._walk()
 
     def explore(self, problems: Iterable[Sequence[int]], tries: int, steps: int) -> None:
         """In one problem after another, go to the nearest action with too few tries, until there is none (R-max)."""
@@ -42,7 +41,7 @@ class Explorer:
             if self._goes_on(own_end) and not self._is_large(starts):
                 for start in starts:
                     # What is left may be out of reach: too unlikely, or past the step limit.
-                    misses, patience = 0, _MISSES if self._memory.has_chance else 1
+                    misses, patience = 0, _MISSES if self._world.memory.has_chance else 1
                     while misses < patience and self._goes_on(own_end) and self._way_from(start, tries):
                         misses = 0 if self._visit(start, tries, own_end) else misses + 1
 
@@ -61,6 +60,12 @@ class Explorer:
                 agent.reset(*world.reset(self._seed(position)))
                 self._play(choose, end)
 
+    def _walk(self) -> None:
+        world = self._world
+        for position in range(_SURVEYS):
+            world.reset(self._seed(position))
+            self._play(lambda: self._rng.choice(world.legal_actions()), world.steps + _SURVEY_STEPS)
+
     def _visit(self, start: int, tries: int, end: int) -> bool:
         """One episode in a start's problem. Returns whether it came to an action with too few tries."""
         world, way, arrivals = self._world, dict[int, Term](), []
@@ -70,7 +75,7 @@ class Explorer:
                 arrivals.append(world.state)
                 way.clear()
                 return self._rng.choice(wanted)
-            if world.state not in way:
+            if way.get(world.state) not in world.legal_actions():
                 way.clear()
                 way.update(self._way_from(world.state, tries))
             return way.pop(world.state, None)
@@ -81,7 +86,7 @@ class Explorer:
 
     def _begin(self, start: int, tries: int) -> None:
         """The old seed would bring the old luck too, so where there is chance, new ones are tried first."""
-        world, memory, seed = self._world, self._memory, self._memory.seeds[start]
+        world, memory, seed = self._world, self._world.memory, self._world.memory.seeds[start]
         for _ in range(_FRESH_SEEDS * memory.has_chance):
             world.reset(self._seed(seed))
             if memory.problem(world.state) == memory.problem(start) and self._way_from(world.state, tries):
@@ -97,7 +102,7 @@ class Explorer:
     def _way_from(self, origin: int, tries: int) -> dict[int, Term]:
         """The action to take in each state on the way to the nearest one that has too few tries."""
         earlier, way = {}, {}
-        for state, before in self._memory.reach([origin]):
+        for state, before in self._world.memory.reach([origin]):
             earlier[state] = before
             if wanted := self._wanted(state, tries):
                 step: tuple[int, Term] | None = state, self._rng.choice(wanted)
@@ -109,7 +114,7 @@ class Explorer:
 
     def _wanted(self, state: int, tries: int) -> list[Term]:
         """A state's least tried actions, if they have too few tries. One that has done nothing so far needs fewer."""
-        own = self._memory.states[state]
+        own = self._world.memory.states[state]
         if untried := [action for action in own.legal if action not in own.tries]:
             return untried
         counts = [
@@ -120,7 +125,7 @@ class Explorer:
         return [action for action, count in zip(own.legal, counts, strict=True) if count == least < tries]
 
     def _is_large(self, starts: Sequence[int]) -> bool:
-        return next(itertools.islice(self._memory.reach(starts), self._states, None), None) is not None
+        return next(itertools.islice(self._world.memory.reach(starts), self._states, None), None) is not None
 
     def _goes_on(self, end: int) -> bool:
         return self._world.steps < end and self._world.used < self.most

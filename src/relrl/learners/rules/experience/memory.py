@@ -1,8 +1,8 @@
 """All that has been experienced: each state once, and the outcomes of each action that was tried in it."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +11,8 @@ from relrl.logic.terms import Body, Predicate, Term
 
 SOLVED, ENDED = -2, -1
 """The outcomes that end an episode: at the goal, or in some other way."""
+
+_MANY = 100
 
 Key = tuple[Body, int]
 """A goal and a set of facts, with a bit for each."""
@@ -37,7 +39,9 @@ class State:
 class Memory:
     """States are numbered as they are first seen. Those with the same goal and static facts make one problem."""
 
-    def __init__(self) -> None:
+    def __init__(self, ignored: Collection[Predicate] = (), rounded: Collection[Predicate] = ()) -> None:
+        """Facts whose numbers never recur would fill the memory, so they can be left out or rounded."""
+        self.ignored, self._rounded = ignored, rounded
         self.states: list[State] = []
         self.seeds: dict[int, int] = {}
         """For each start state, a seed that gave it."""
@@ -52,6 +56,11 @@ class Memory:
         self._lists: dict[tuple[Term, ...], tuple[Term, ...]] = {}
 
     def bits(self, facts: Set[Term]) -> int:
+        if self.ignored or self._rounded:
+            kept = (fact for fact in facts if fact.key not in self.ignored)
+            once = Counter(_roughly(fact) if fact.key in self._rounded else fact for fact in kept)
+            # A change from one number to another that is rounded alike is none.
+            facts = {fact for fact, count in once.items() if count % 2}
         # The order of a set differs between processes.
         for fact in sorted((fact for fact in facts if fact not in self._places), key=repr):
             self._masks[fact.key] |= 1 << len(self._facts)
@@ -89,6 +98,11 @@ class Memory:
         tries.outcomes[outcome] = tries.outcomes.get(outcome, 0) + 1
         self.has_chance |= len(tries.outcomes) > 1
 
+    def continuous(self) -> list[Predicate]:
+        """The predicates that have changed to many different fractions."""
+        counts = Counter(fact.key for fact in self._facts if any(isinstance(a, float) and a % 1 for a in fact))
+        return [predicate for predicate in self.fluents if counts[predicate] > _MANY]
+
     def problem(self, state: int) -> Key:
         """A state's goal and static facts."""
         goal, bits = self.states[state].key
@@ -98,7 +112,8 @@ class Memory:
         """The start states of each problem. Those with the fewest facts come first."""
         starts = defaultdict(list)
         for state in self.seeds:
-            starts[self.problem(state)].append(state)
+            if self.states[state].legal:
+                starts[self.problem(state)].append(state)
         return sorted(starts.values(), key=lambda own: self.states[own[0]].key[1].bit_count())
 
     def reach(self, starts: Iterable[int]) -> Iterator[tuple[int, tuple[int, Term] | None]]:
@@ -113,3 +128,7 @@ class Memory:
                     if outcome not in seen:
                         seen.add(outcome)
                         queue.append((outcome, (state, action)))
+
+
+def _roughly(fact: Term) -> Term:
+    return Term(fact.name, *(float(f"{arg:.3g}") if isinstance(arg, float) else arg for arg in fact.args))

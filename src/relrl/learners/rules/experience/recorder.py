@@ -7,7 +7,7 @@ from collections.abc import Sequence, Set
 from relrl.learners.learner import Task
 from relrl.learners.rules.budget import Budget
 from relrl.learners.rules.experience.memory import ENDED, SOLVED, Memory
-from relrl.logic.terms import Term
+from relrl.logic.terms import Term, uses
 from relrl.worlds.blackbox import black_box
 from relrl.worlds.world import Start, Step
 
@@ -38,6 +38,7 @@ class Recorder:
         self.pays_on_the_way = False
         """Whether a step that ends no episode has had a positive reward."""
         self.cycle = 1
+        self._read = {key for rule in (*task.background, *task.axioms) for key, _ in uses(rule.body)}
         self.facts: Set[Term] = frozenset()
 
     @property
@@ -64,6 +65,13 @@ class Recorder:
         alike = [facts >= common and (len(sizes) > 1 or len(facts) in sizes) for facts in later]
         self.cycle = next((n for n in range(1, _LONGEST_CYCLE) if all(alike[n - 1 :: n])), _LONGEST_CYCLE)
 
+    def drop_fractions(self) -> bool:
+        """Begin a new memory without the numbers that never recur, if any. Those that rules read are only rounded."""
+        if continuous := self.memory.continuous():
+            rounded = [predicate for predicate in continuous if predicate in self._read]
+            self.memory = Memory([predicate for predicate in continuous if predicate not in rounded], rounded)
+        return bool(continuous)
+
     def reset(self, seed: int | None = None) -> Start:
         assert seed is not None
         start = self._peek(seed)
@@ -74,8 +82,7 @@ class Recorder:
         self.discount = float(getattr(self._world, "discount", 1))
         legal = () if solved else self._world.legal_actions()
         self.state = self.start = self.memory.number((start.goal, self.memory.bits(start.facts)), legal)
-        if legal:
-            self.memory.seeds.setdefault(self.state, seed)
+        self.memory.seeds.setdefault(self.state, seed)
         return start
 
     def legal_actions(self) -> Sequence[Term]:

@@ -62,7 +62,7 @@ class ExperienceRun:
             episodes=world.episodes,
             steps=world.steps,
             reward_per_episode=world.reward / max(1, world.episodes),
-            remarks=(self._method(), self._verdict(test)),
+            remarks=(self._method(), self._verdict(test), *self._omissions()),
         )
 
     def _train(self) -> None:
@@ -127,7 +127,9 @@ class ExperienceRun:
         memory = self._world.memory
         if memory.has_chance or not self._world.has_goal:
             return 0, ()
-        tested, failed = (test.starts, test.failures) if test else ([*memory.seeds],) * 2
+        tested, failed = (
+            (test.starts, test.failures) if test else ([start for starts in memory.problems() for start in starts],) * 2
+        )
         names = (self._world.describe(memory.seeds[start]) for start in dict.fromkeys(failed))
         return len(set(tested)), tuple(Problem(name, {}, (), ()) for name in names)
 
@@ -136,6 +138,10 @@ class ExperienceRun:
         if isinstance(self._task.world, Model):
             return f"The rules were learned from the model's small problems and from episodes ({states})."
         return f"The world is a black box, so the rules were learned from the transitions experienced ({states})."
+
+    def _omissions(self) -> list[str]:
+        advice = "whose numbers never recur. To use it, define tests on it with --background"
+        return [f"The learner ignored '{name}', {advice}." for name, _ in self._world.memory.ignored]
 
     def _verdict(self, test: Record | None) -> str:
         if test is None or not test.trials:

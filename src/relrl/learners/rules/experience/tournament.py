@@ -46,7 +46,7 @@ class Record:
     @property
     def failures(self) -> list[int]:
         """The start states of the episodes that did not end well."""
-        return [start for start, trial in zip(self.starts, self.trials, strict=True) if not ends_well(trial)]
+        return [start for start, trial in zip(self.starts, self.trials, strict=False) if not ends_well(trial)]
 
 
 class Tournament:
