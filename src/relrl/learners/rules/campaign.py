@@ -66,7 +66,8 @@ class Campaign:
             latest = graded[0][1]
             found = self._add_counterexamples([grade for grade, _ in graded])
             if not found and (round_ or not self._examples):
-                self.succeeded = not self._is_pressing(graded[0][0])
+                # Where losses may or may not be bad luck, only other campaigns can show whether they are needless.
+                self.succeeded = not self._lab.domain.has_chance and not self._is_pressing(graded[0][0])
                 return
 
     def polish(self) -> Iterator[Grade]:

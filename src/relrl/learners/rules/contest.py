@@ -58,6 +58,9 @@ class Contest:
             self._offer(regraded, campaign)
         # The plain approach has a head start, as its policies are the easiest to read.
         lanes = [_Lane(False, True, 0), _Lane(True, True, 6 * SECOND), _Lane(True, False, 10 * SECOND)]
+        if self._lab.domain.has_chance:
+            # Bad luck leads to many odd states, in which only long lists are at their best.
+            lanes.append(_Lane(False, False, 2 * SECOND))
         while idle < _IDLE_CAMPAIGNS:
             lane, before = min(lanes, key=lambda lane: lane.charged), budget.spent
             if lane.campaign is None:

@@ -17,6 +17,8 @@ _MOST_OBJECTS = 60
 _MOST_FACTS = 500
 _SHARE_WALKED = 0.7
 _SHARE_IN_HINDSIGHT = 0.6
+_SHARE_SMALL = 0.6
+_WALKS = 8
 
 
 class Inventor:
@@ -41,6 +43,9 @@ class Inventor:
         return sorted((p for p in invented if not self._lab.rules_out(p)), key=lambda problem: len(problem.objects))
 
     def _vary(self, problem: Problem) -> Problem:
+        if self._lab.domain.has_chance and self._rng.random() < _SHARE_SMALL:
+            # Only on a small problem can a needless risk be told from bad luck.
+            return self._in_hindsight(self._rng.choice([self._problems[0], problem]))
         most_often = {self._join: 2, self._copy: 5, self._drop: 4, self._swap_goals: 8, self._drop_goal: 1}
         for change, times in most_often.items():
             for _ in range(self._rng.randint(0, times)):
@@ -59,11 +64,15 @@ class Inventor:
         return self._walker.after(problem, self._rng.getrandbits(30), steps)
 
     def _in_hindsight(self, problem: Problem) -> Problem:
-        """With a goal of the same kind that a random walk has reached: another goal may call for other risks."""
-        wanted = [goal.key for goal in problem.goal if isinstance(goal, Term)]
-        before, after = set(problem.facts), self._walked(problem, 2 * len(problem.objects) + 1).facts
-        gained = [fact for fact in after if fact.key in wanted and fact not in before]
-        return dataclasses.replace(problem, goal=tuple(gained[: len(wanted)])) if gained else problem
+        """From one state of a random walk to a goal that a later one meets, so that it has a plan despite dead ends."""
+        wanted, steps = [goal.key for goal in problem.goal if isinstance(goal, Term)], 4 * len(problem.objects) + 1
+        for _ in range(_WALKS):
+            start = self._walked(problem, steps) if self._rng.random() < _SHARE_WALKED else problem
+            met = [fact for fact in self._walked(start, 2 * steps).facts if fact.key in wanted]
+            goal = self._rng.sample(met, min(len(met), len(wanted)))
+            if not set(goal) <= set(start.facts):
+                return dataclasses.replace(start, goal=tuple(goal))
+        return problem
 
     def _join(self, problem: Problem) -> Problem | None:
         other = self._rng.choice(self._problems)

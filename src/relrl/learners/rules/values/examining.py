@@ -62,13 +62,14 @@ class ChanceExaminer(Examiner):
         space = self._lab.explore(problem, _ROOM, self._dynamics) if self._lab.fits(problem, _ROOM) else None
         return self._exactly(space) if space else self._by_episodes(problem, episodes)
 
-    def fault_on(self, problem: Problem) -> Failure | None:
-        """A failure that is known to be avoidable, if a few episodes have any at all."""
-        failure = self._by_episodes(problem, _EPISODES_TO_DOUBT).failure
-        if failure and failure.unlucky:
-            space = self._lab.explore(problem, 1, self._dynamics) if self._lab.fits(problem, 1) else None
-            return self._exactly(space).failure if space else None
-        return failure
+    def glance(self, problem: Problem) -> Appraisal:
+        """By a few episodes. A failure is kept if it is known to be avoidable, or if none of them succeeds."""
+        appraisal = self._by_episodes(problem, _EPISODES_TO_DOUBT)
+        if not (appraisal.failure and appraisal.failure.unlucky):
+            return appraisal
+        if self._lab.fits(problem, 1) and (space := self._lab.explore(problem, 1, self._dynamics)):
+            return self._exactly(space)
+        return appraisal._replace(failure=None) if appraisal.chance else appraisal
 
     @functools.cached_property
     def _dynamics(self) -> Dynamics:

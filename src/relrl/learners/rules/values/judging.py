@@ -11,8 +11,8 @@ from relrl.policy.policy import Policy
 from relrl.worlds.model import Problem
 
 _OBJECT_EPISODES = 20_000
-_INVENTED = 100
 _HEADWAY = 10  # for certain success, which makes one point of probability worth ten literals
+_SAMPLED = 0.25  # of that: else a point of luck in the episodes would pay for a rule
 
 
 class ChanceJudge(Judge):
@@ -35,20 +35,30 @@ class ChanceJudge(Judge):
         solved = [problem for problem, appraisal in appraised.items() if appraisal.passes]
         faults = [(each.passes, each.failure) for each in appraised.values() if each.failure]
         failures, doubts = ([failure for passes, failure in faults if passes == kind] for kind in (False, True))
-        headway = _HEADWAY * sum(each.chance for each in appraised.values()) / len(self.problems)
+        headway = sum(map(_headway, appraised.values())) / len(self.problems)
         cost, remarks = sum(each.cost for each in appraised.values()), _remarks([*appraised.values()], self._episodes)
         grade = Grade(policy, self._size(policy), examiner, solved, failures, doubts, cost, headway, (), remarks)
         if failures:
             return grade
         self.unfinished = grade
-        invented = self._invented()[:: 1 + len(self._invented()) // _INVENTED]
-        return grade._replace(doubts=[*filter(None, map(examiner.fault_on, invented)), *doubts], invented=invented)
+        invented = self._invented()
+        others = list(map(examiner.glance, invented))
+        doubts = [*(each.failure for each in others if each.failure), *doubts]
+        headway += sum(map(_headway, others)) / max(1, len(others))
+        return grade._replace(doubts=doubts, headway=headway, invented=invented)
 
     def _second_look(self, grade: Grade) -> Grade:
         return grade
 
     def _may_be_better(self, policy: Policy, examiner: Examiner, holder: Grade, least: tuple[int, float]) -> bool:
         return True
+
+
+def _headway(appraisal: Appraisal) -> float:
+    """A known optimum is the same for all policies, so only the loss against it counts in full."""
+    if appraisal.best is None:
+        return _HEADWAY * _SAMPLED * appraisal.chance
+    return _HEADWAY * (_SAMPLED * appraisal.best + appraisal.chance - appraisal.best)
 
 
 def _remarks(appraisals: Sequence[Appraisal], episodes: int) -> tuple[str, ...]:
