@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import math
 import random
 from collections.abc import Sequence
 
@@ -18,6 +19,7 @@ _MOST_FACTS = 500
 _SHARE_WALKED = 0.7
 _SHARE_IN_HINDSIGHT = 0.6
 _SHARE_SMALL = 0.6
+_SHARE_RESTARTED = 0.5
 _WALKS = 8
 
 
@@ -33,7 +35,7 @@ class Inventor:
         self._lab, self._census, self._rng = lab, census, rng
         self._problems = [problem for problem in problems if len(problem.facts) <= _MOST_FACTS]
         self._signature, self._fluents = lab.domain.signature, set(lab.domain.fluents)
-        self._reversible = reversible
+        self._reversible, self._too_many_objects = reversible, math.inf
         self._walker = Examiner(None, lab) if reversible or lab.domain.has_chance else None
         self._names = (f"#{number}" for number in itertools.count())
 
@@ -64,15 +66,24 @@ class Inventor:
         return self._walker.after(problem, self._rng.getrandbits(30), steps)
 
     def _in_hindsight(self, problem: Problem) -> Problem:
-        """From one state of a random walk to a goal that a later one meets, so that it has a plan despite dead ends."""
+        """With a goal that some later state meets, so that it has a plan despite any dead ends."""
         wanted, steps = [goal.key for goal in problem.goal if isinstance(goal, Term)], 4 * len(problem.objects) + 1
         for _ in range(_WALKS):
-            start = self._walked(problem, steps) if self._rng.random() < _SHARE_WALKED else problem
-            met = [fact for fact in self._walked(start, 2 * steps).facts if fact.key in wanted]
+            start = self._walked(problem, steps) if self._rng.random() < _SHARE_RESTARTED else problem
+            met = [fact for fact in self._some_later_state(start, 2 * steps) if fact.key in wanted]
             goal = self._rng.sample(met, min(len(met), len(wanted)))
             if not set(goal) <= set(start.facts):
                 return dataclasses.replace(start, goal=tuple(goal))
         return problem
+
+    def _some_later_state(self, problem: Problem, steps: int) -> Sequence[Term]:
+        """Any at all, if they can be listed: a random walk seldom gets far where there are dead ends."""
+        small = len(problem.objects) < self._too_many_objects
+        if space := small and self._lab.explore(problem):
+            state = self._rng.randrange(len(space))
+            return space.database.terms(space.states.atoms[space.states.start[state] : space.states.start[state + 1]])
+        self._too_many_objects = min(self._too_many_objects, len(problem.objects))
+        return self._walked(problem, steps).facts
 
     def _join(self, problem: Problem) -> Problem | None:
         other = self._rng.choice(self._problems)
