@@ -23,7 +23,7 @@ def test_the_table_has_the_reward_that_training_gives(tmp_path, monkeypatch):
         ("value, boost | -5.3", {"criterion": "value", "respecialize": "boost"}),
     ):
         training = relrl.train(relrl.blocks("distractors"), learner="tiles", settings=settings, steps=1000)
-        assert f"| {row} | {training.reward_per_episode:.2f} (" in summary
+        assert f"| {row} | 1 | {training.reward_per_episode:.2f} (" in summary
     assert {"figure-2.png", "default.png"} <= {path.name for path in tmp_path.iterdir()}
 
 

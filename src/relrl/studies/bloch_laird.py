@@ -83,7 +83,7 @@ def report(results: Results, finished: Sequence[tuple[Job, Outcome]], folder: Pa
     _draw_figure_2(results, folder / "figure-2.png")
     _draw_changes(results, folder / "default.png")
     final = results.where(final=True)
-    seeds, (steps,) = len(final.distinct("seed")), final.distinct("steps")
+    (steps,) = final.distinct("steps")
     printed = {
         f"{criterion}, {mode}": reward
         for criterion, rewards in _FIGURE_3.items()
@@ -91,7 +91,7 @@ def report(results: Results, finished: Sequence[tuple[Job, Outcome]], folder: Pa
     }
     return "\n\n".join(
         [
-            f"Cumulative reward per episode after {steps:,} steps, over {seeds} seeds. Weights and CPU time are means.",
+            f"Cumulative reward per episode after {steps:,} steps. Weights and CPU time are means.",
             "## Figure 3",
             _table(final, _PAPER, printed),
             "## What each change buys",
@@ -111,6 +111,7 @@ def _table(final: Results, agents: Mapping[str, Settings], printed: Mapping[str,
             [
                 name,
                 *([printed.get(name, "")] if printed else []),
+                len(rewards),
                 f"{runs.estimate('reward_per_episode'):.2f}",
                 f"{statistics.median(rewards):.2f}",
                 f"{min(rewards):.2f}",
@@ -118,8 +119,8 @@ def _table(final: Results, agents: Mapping[str, Settings], printed: Mapping[str,
                 f"{statistics.fmean(runs.values('learn_seconds')):.1f}",
             ]
         )
-    headings = "Agent", *["Paper"] * bool(printed), "Mean (95% interval)", "Median", "Worst", "Weights (most)", "CPU s"
-    return markdown_table(headings, rows)
+    headings = "Seeds", "Mean (95% interval)", "Median", "Worst", "Weights (most)", "CPU s"
+    return markdown_table(["Agent", *["Paper"] * bool(printed), *headings], rows)
 
 
 def _draw_figure_2(results: Results, path: Path) -> None:
@@ -147,7 +148,7 @@ def _draw(results: Results, rows: Mapping[str, Mapping[str, Settings]], path: Pa
             axes.set_yscale("symlog", linthresh=1)
             axes.set(title=f"{title}: {kind}", ylabel="reward per episode", xlabel="steps", xscale="log")
             lowest = max(axes.get_ylim()[0], -1000)
-            ticks = [tick for tick in (-3, -4, -6, -10, -20, -50, -100, -300, -1000) if tick >= lowest]
+            ticks = [tick for tick in (-3, -5, -10, -20, -50, -100, -300, -1000) if tick >= lowest]
             axes.set_yticks(ticks, map(str, ticks))
             axes.set_ylim(lowest, -2.5)
         pair[1].legend(fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
