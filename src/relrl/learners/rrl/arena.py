@@ -22,6 +22,7 @@ from relrl.worlds.goals import companion_rules, goal_facts
 from relrl.worlds.legality import legal_fact, legality
 from relrl.worlds.world import Start, World
 
+_MOST_IDLE_CALLS = 100
 _STUCK = 1e6
 """The cost of calling a subroutine that has no action, among a world's own rewards."""
 
@@ -72,7 +73,7 @@ class Arena:
         (facts, self._goal), self._seed = self._world.reset(self._seed), None
         self._facts = frozenset(facts)
         self._goal_facts, self._goal_word = frozenset(goal_facts(self._signature, self._goal)), self._words[self._goal]
-        self._for_goal, self.reward = self.pays_for_goal, 0.0
+        self._for_goal, self.reward, self._idle_calls = self.pays_for_goal, 0.0, 0
         self.solved = self._terminated = self.is_over = bool(self._world.solved)
         self._arrive()
 
@@ -86,8 +87,9 @@ class Arena:
             reward += self._step(primitive) * (discount if settings.subroutine_reward == "delayed" else 1)
             discount *= settings.discount
         if discount == 1:
-            # The subroutine had no action. An agent would be stuck here, so the episode ends.
-            self.is_over = True
+            # The subroutine had no action, so an agent would be stuck. The learner may go on, and try another.
+            self._idle_calls += 1
+            self.is_over = self._idle_calls >= _MOST_IDLE_CALLS
             return Transition(state, pair, state, 0.0 if self._for_goal else -_STUCK, 0.0)
         self._arrive()
         return Transition(state, pair, self.state, reward, 0.0 if self._terminated else discount)
