@@ -30,13 +30,13 @@ def policy(tiles=TILES):
 def test_it_prints_each_weight_with_the_sum_down_to_it():
     assert str(policy()).splitlines()[:8] == [
         "   weight         Q",
-        "   +1.000     1.000  any action",
-        "   +0.500     1.500  down",
-        "   -1.000     0.500  |  load < 2",
-        "   +2.000     3.500  |  load >= 2",
-        "   -0.250     0.750  not down",
-        "   +3.000     3.750  |  name = a",
-        "   +0.000     0.750  |  name = b",
+        "       +1         1  any action",
+        "     +0.5       1.5  down",
+        "       -1       0.5  |  load < 2",
+        "       +2       3.5  |  load >= 2",
+        "    -0.25      0.75  not down",
+        "       +3      3.75  |  name = a",
+        "       +0      0.75  |  name = b",
     ]
     assert policy().summary == "7 tiles"
 

@@ -20,6 +20,7 @@ from relrl.worlds.model import Model, Problem, step_limit
 from relrl.worlds.world import World
 
 _EPISODES = 100
+_LARGEST_RETURN = 1e150
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,10 @@ def _score(problem: Problem, episode: Episode, limit: int, optimum: int | None) 
 def _summarise(scores: Sequence[_Score], accuracy: float | None, has_goal: bool) -> Evaluation:
     solved = [score for score in scores if score.status == "solved"]
     returns = [score.return_ for score in scores]
+    if not all(abs(return_) < _LARGEST_RETURN for return_ in returns):
+        raise InputError(
+            f"an episode's return is beyond {_LARGEST_RETURN:g}, too large to average. Scale the rewards down."
+        )
     all_known = all(score.optimum is not None for score in scores)
     return Evaluation(
         episodes=len(scores),

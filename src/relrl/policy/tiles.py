@@ -93,7 +93,7 @@ class TileCoding:
         lines = [f"{'weight':>9} {'Q':>9}"]
         for tile, conditions, value in self.root.walk():
             test = "|  " * (len(conditions) - 1) + format_body(conditions[-1:]) if conditions else "any action"
-            lines.append(f"{tile.weight:+9.3f} {value:9.3f}  {test}")
+            lines.append(f"{tile.weight:+9.4g} {value:9.4g}  {test}")
         return "\n".join([*lines, *["", "% features"] * bool(self.features), *map(format_rule, self.tests)])
 
 

@@ -45,6 +45,8 @@ class _Assembly:
             if len(conditions) > limits.NESTING:
                 raise InputError(f"a tile has at most {limits.NESTING} conditions.", rule.where)
             if conditions[:-1] not in tiles:
+                for place in range(len(conditions)):  # A mistyped condition is the likelier cause.
+                    self._split_of(Rule(rule.head, conditions[: place + 1], rule.where))
                 coarser = Rule(Term(TILE, 0), conditions[:-1])
                 raise InputError(f"the tile that this one is a part of is missing. Add: {coarser}", rule.where)
             if conditions:

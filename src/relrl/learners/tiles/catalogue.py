@@ -16,7 +16,7 @@ from relrl.logic.terms import Argument, Compare, Predicate, Rule, Term, Var, occ
 from relrl.policy.features import KINDS, Case, Feature
 from relrl.worlds.dynamics import ACTION
 
-_NUMBER = Var("#Number")
+_NUMBER = Var("Value#number")
 
 
 class Catalogue:

@@ -1,7 +1,7 @@
 """The features that a task offers: from its language file, from its world, or from its signature."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from relrl.errors import InputError, Location, did_you_mean
@@ -30,8 +30,11 @@ class Language(NamedTuple):
     background: tuple[Rule, ...]
 
 
-def language_of(task: Task, goals: Iterable[Body], *, grow: bool) -> Language:
-    """A language file takes the place of the world's declarations. It may use the world's rules."""
+def language_of(task: Task, goals: Iterable[Body], saved: Sequence[Feature], *, grow: bool) -> Language:
+    """A language file takes the place of the world's declarations. It may use the world's rules.
+
+    The `saved` features, of tiles to go on from, stay on offer. If none is a derived one, none is derived now.
+    """
     signature, text = task.signature, getattr(task.world, "features", None) or ""
     if not isinstance(text, str):
         raise InputError(f"a world's features are a text of declarations, such as '{_EXAMPLE}'")
@@ -60,7 +63,20 @@ def language_of(task: Task, goals: Iterable[Body], *, grow: bool) -> Language:
     if len(features) > MOST_FEATURES:
         advice = "Declare fewer in a --language file" + ", or use --set variables=fixed" * grow
         raise InputError(f"the world has more than {MOST_FEATURES:,} features. {advice}.")
-    return Language(tuple(features), first, grammar, background)
+    own = [feature for feature in saved if not first or feature.name != first.name]
+    if declarations:
+        _require_unchanged(own, features)
+    elif own and {feature.name for feature in features}.isdisjoint(feature.name for feature in own):
+        return Language(tuple(own), first, Grammar(signature, (), grow=False), background)
+    return Language((*features, *own), first, grammar, background)
+
+
+def _require_unchanged(saved: Iterable[Feature], declared: Iterable[Feature]) -> None:
+    old = {feature.name: set(map(str, feature.rules)) for feature in saved}
+    for feature in declared:
+        if old.get(feature.name, new := set(map(str, feature.rules))) != new:
+            cause = f"the policy to start from defines '{feature.name}' in another way, and its weights rest on that."
+            raise InputError(f"{cause} Give this feature another name.", feature.rules[0].where)
 
 
 def _separate(rules: tuple[Rule, ...]) -> tuple[tuple[Rule, ...], tuple[Rule, ...]]:

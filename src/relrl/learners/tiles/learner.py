@@ -98,7 +98,7 @@ class Tiles(msgspec.Struct, frozen=True, kw_only=True):
         else:
             world = task.black_box()
             goals, discount = [world.reset(task.seed).goal], getattr(world, "discount", 1)
-        language = language_of(task, goals, grow=self.variables == "growing")
+        language = language_of(task, goals, start.features if start else (), grow=self.variables == "growing")
         options = self._options(discount, is_shaped=isinstance(world, Course) and bool(world.potential))
         if isinstance(world, Model):
             dynamics = Dynamics(world.domain, language.background)

@@ -6,7 +6,7 @@ from typing import Any
 from relrl.errors import InputError
 from relrl.logic.signature import Signature
 from relrl.worlds.blackbox import black_box
-from relrl.worlds.blame import place_of
+from relrl.worlds.blame import caller, place_of
 from relrl.worlds.extras import require
 from relrl.worlds.facts import Fact, Goal
 from relrl.worlds.world import World
@@ -51,6 +51,7 @@ class _Environment:
         discount: float,
         masked: bool,
     ) -> None:
+        self._where = caller()
         self.env, self.signature, self.discount = env, signature, discount
         self.max_steps = _time_limit(env)
         self._facts, self._actions, self._solved, self._goal, self._masked = facts, actions, solved, goal, masked
@@ -88,7 +89,7 @@ class _Environment:
     def _check(self, term: object, action: Any) -> None:
         if not self.env.action_space.contains(action):
             cause = f"{term!r} is mapped to {action!r}, which is not in the action space {self.env.action_space}."
-            raise InputError(cause, place_of(self._actions))
+            raise InputError(cause, place_of(self._actions) or self._where)
         if type(action) is int:
             self._valid.add(action)
 

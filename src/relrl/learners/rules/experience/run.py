@@ -134,7 +134,7 @@ class ExperienceRun:
         return len(set(tested)), tuple(Problem(name, {}, (), ()) for name in names)
 
     def _method(self) -> str:
-        states = f"{len(self._world.memory.states):,} states"
+        states = f"{(count := len(self._world.memory.states)):,} state{'s' * (count != 1)}"
         if isinstance(self._task.world, Model):
             return f"The rules were learned from the model's small problems and from episodes ({states})."
         return f"The world is a black box, so the rules were learned from the transitions experienced ({states})."
