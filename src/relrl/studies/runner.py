@@ -87,10 +87,11 @@ def _opened(study: PathLike | Study) -> tuple[str, Study]:
 
 
 def _run(run: Callable[[Job], Outcome], number: int, job: Job) -> tuple[int, Outcome]:
-    # A run makes many objects and next to no cycles, so Python's usual collections would cost a tenth of its time.
+    # A run makes many objects and few cycles, so Python's usual collections would cost a tenth of its time.
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
     try:
         return number, as_saved(run(job))
     finally:
         gc.set_threshold(*usual)
+        gc.collect()  # What cycles there are hold its arrays.
