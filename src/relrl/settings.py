@@ -28,8 +28,14 @@ def configured(
         raise InputError(f"bad setting for {owner}: {str(error).replace('$.', '')}.", where) from None
 
 
+def require_time_limit(seconds: float | None) -> None:
+    """Refuse a time limit that is given and not above 0."""
+    if seconds is not None and not seconds > 0:
+        raise InputError(f"the time limit must be more than 0 seconds, not {seconds}.")
+
+
 def require_positive(amounts: Mapping[str, float | None]) -> None:
-    """Refuse limits and counts that are given and not above 0. A key is like "the time limit"."""
+    """Refuse counts that are given and not above 0. A key is like "the number of steps"."""
     for name, amount in amounts.items():
         if amount is not None and not amount > 0:
             raise InputError(f"{name} must be more than 0, not {amount}.")

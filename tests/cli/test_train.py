@@ -39,7 +39,7 @@ def test_a_policy_without_rules_never_replaces_a_file(command):
         ("-o ferry.pl --set deph=3", "Did you mean 'depth'?"),
         ("-o ferry.pl --set depth=deep", "depth"),
         ("-o ferry.pl --learner rule", "Did you mean 'rules'?"),
-        ("-o ferry.pl --time-limit 0", "more than 0"),
+        ("-o ferry.pl --time-limit 0", "more than 0 seconds"),
         ("-o ferry.pl --background missing.pl", "missing.pl: cannot read"),
         ("-o ferry.pl --background ferry.pl", "one of the inputs"),
         ("-o domain.pddl", "one of the inputs"),

@@ -14,7 +14,7 @@ from relrl.logic.reader import read_rules
 from relrl.logic.terms import Rule
 from relrl.policy.compatibility import require_compatible
 from relrl.policy.policy import Policy
-from relrl.settings import configured, require_positive
+from relrl.settings import configured, require_positive, require_time_limit
 from relrl.worlds.blackbox import black_box, domain_of
 from relrl.worlds.loading import python_file, python_object
 from relrl.worlds.model import Model
@@ -57,7 +57,8 @@ def train(
     policy so far is returned. `background` is a file of rules whose predicates the policy may use, or the name of one
     of the world's own. `subroutines` take the place of the world's actions. `start_from` is a policy to go on from.
     """
-    require_positive({"the time limit": time_limit, "the number of episodes": episodes, "the number of steps": steps})
+    require_time_limit(time_limit)
+    require_positive({"the number of episodes": episodes, "the number of steps": steps})
     method = configure(learner, settings or {}) if isinstance(learner, str) else learner
     world = world if isinstance(world, Model) else black_box(world, max_steps)
     rules = _background(world, background) if background else ()

@@ -10,12 +10,10 @@ from relrl.kernels import Indices, Reals, wall_seconds
 from relrl.logic.engine import STEPS_PER_SECOND, Database, TooMuchWorkError
 from relrl.logic.terms import Term
 from relrl.policy import acting
-from relrl.policy.choosing import Chooser, Frame, definitions
-from relrl.policy.choosing import compile_rules as compile_rules
-from relrl.policy.choosing import with_preconditions as with_preconditions
+from relrl.policy.choosing import Chooser, Frame, compile_rules, definitions
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import Dynamics, Encoder
-from relrl.worlds.model import Domain, Problem
+from relrl.worlds.model import Domain, Problem, step_limit
 
 Status = Literal["solved", "loop", "stuck", "timeout"]
 
@@ -98,6 +96,11 @@ class Player:
         costs = trace.costs[:steps]
         return_ = _return(problem, costs, solved=status == acting.SOLVED)
         return Episode(_STATUSES[status], state, trace.actions[:steps], float(costs.sum()), loop_start, return_)
+
+    def solves(self, problem: Problem, max_steps: int | None, deadline: float) -> bool:
+        """Whether an episode reaches the goal before a time on the wall clock. Past that, none is begun."""
+        left = deadline - wall_seconds()
+        return left > 0 and self.play(problem, step_limit(problem, max_steps), time_limit=left).status == "solved"
 
     def _run(
         self, state: Database, setting: acting.Setting, max_steps: int, deadline: float, work: float

@@ -15,6 +15,7 @@ from relrl.policy.compatibility import require_compatible
 from relrl.policy.diagnosis import Diagnosis
 from relrl.policy.player import Player, Status
 from relrl.policy.policy import Policy
+from relrl.settings import require_time_limit
 from relrl.worlds.model import Model, Source, step_limit
 from relrl.worlds.pddl import format_plan
 from relrl.worlds.world import World
@@ -68,8 +69,7 @@ def solve(
     Each plan is written under the folder `plans` as soon as it is found. `time_limit` is in seconds for each problem.
     `first` keeps to so many of the problems. `progress` is told how many are done, of how many, and the latest outcome.
     """
-    if time_limit is not None and not time_limit > 0:
-        raise InputError(f"the time limit must be more than 0 seconds, not {time_limit}.")
+    require_time_limit(time_limit)
     if first is not None and first < 1:
         raise InputError(f"the number of problems must be at least 1, not {first}.")
     if not isinstance(world, Model):

@@ -1,6 +1,5 @@
 """How a learned policy does, as it is saved. None of this counts as learning."""
 
-import itertools
 import statistics
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +8,7 @@ from relrl.kernels import wall_seconds
 from relrl.learners.learner import Task, Training
 from relrl.policy.player import Player
 from relrl.policy.trials import Trial, trials
-from relrl.worlds.model import Model, step_limit
+from relrl.worlds.model import Model, Problem
 
 _TRIALS = 20
 
@@ -20,13 +19,10 @@ def with_verdict(training: Training, task: Task, deadline: float) -> Training:
     if isinstance(model, Model) and not model.domain.has_chance:
         problems = model.problems(task.seed)
         if all(problem.has_goal for problem in problems):
-            solved = set()
+            solved: set[Problem] = set()
             with suppress(KeyboardInterrupt):
                 player = Player(training.policy, model.domain)
-                for problem in itertools.takewhile(lambda _: wall_seconds() < deadline, problems):
-                    limit, seconds = step_limit(problem, task.max_steps), deadline - wall_seconds()
-                    if player.play(problem, limit, time_limit=seconds).status == "solved":
-                        solved.add(problem)
+                solved.update(problem for problem in problems if player.solves(problem, task.max_steps, deadline))
             unsolved = tuple(problem for problem in problems if problem not in solved)
             return replace(training, problems=len(problems), unsolved=unsolved)
     return replace(training, remarks=(*training.remarks, *_sampled(training, task, deadline)))

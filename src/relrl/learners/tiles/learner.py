@@ -24,7 +24,7 @@ from relrl.policy.tiles import TileCoding
 from relrl.worlds.course import Course
 from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.goals import companion_rules
-from relrl.worlds.model import Model, step_limit
+from relrl.worlds.model import Model
 
 Criterion = Literal["evidence", "catde", "policy", "value", "random"]
 Respecialization = Literal["none", "plain", "blacklist", "boost", "boost+concrete"]
@@ -165,13 +165,8 @@ def _with_unsolved(training: Training, task: Task) -> Training:
     deadline = wall_seconds() + max(_SHARE_FOR_CHECKING * (task.time_limit or math.inf), 1)
     try:
         problems = [problem for problem in task.world.problems(task.seed) if problem.has_goal]
-        play = Player(training.policy, task.world.domain).play
-        unsolved = tuple(
-            problem
-            for problem in problems
-            if (left := deadline - wall_seconds()) <= 0
-            or play(problem, step_limit(problem, task.max_steps), time_limit=left).status != "solved"
-        )
+        player = Player(training.policy, task.world.domain)
+        unsolved = tuple(problem for problem in problems if not player.solves(problem, task.max_steps, deadline))
     except KeyboardInterrupt:
         return replace(training, ended="interrupted")
     return replace(training, problems=len(problems), unsolved=unsolved)
