@@ -17,8 +17,8 @@ from table import Row, print_table
 
 import relrl
 from relrl.logic.terms import Rule
-from relrl.worlds.blackbox import black_box
-from relrl.worlds.legality import legality
+from relrl.worlds.blackbox.legality import legality
+from relrl.worlds.blackbox.wrapping import black_box
 
 _STEPS = 3000
 _EPISODE = 100

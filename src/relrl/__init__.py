@@ -43,14 +43,14 @@ if TYPE_CHECKING:
     from relrl.policy.subroutines import subroutine as subroutine
     from relrl.studies.runner import Reproduction as Reproduction
     from relrl.studies.runner import reproduce as reproduce
-    from relrl.worlds.blackbox import with_goal as with_goal
+    from relrl.worlds.blackbox.mixture import mixture as mixture
+    from relrl.worlds.blackbox.wrapping import with_goal as with_goal
     from relrl.worlds.blocks import blocks as blocks
     from relrl.worlds.checking import Report as Report
     from relrl.worlds.checking import check as check
     from relrl.worlds.declaring import declare as declare
     from relrl.worlds.gym import to_gymnasium as to_gymnasium
     from relrl.worlds.gym.world import from_gymnasium as from_gymnasium
-    from relrl.worlds.mixture import mixture as mixture
     from relrl.worlds.model import Model as Model
     from relrl.worlds.pddl import pddl as pddl
     from relrl.worlds.rddl import rddl as rddl
@@ -104,7 +104,7 @@ _MODULES = {
     "induce": "induction.experiment",
     "load": "policy.file",
     "load_tree": "induction.file",
-    "mixture": "worlds.mixture",
+    "mixture": "worlds.blackbox.mixture",
     "model": "worlds.schemas.world",
     "one_of": "worlds.schemas.actions",
     "pddl": "worlds.pddl",
@@ -116,7 +116,7 @@ _MODULES = {
     "subroutine": "policy.subroutines",
     "to_gymnasium": "worlds.gym",
     "train": "learners.training",
-    "with_goal": "worlds.blackbox",
+    "with_goal": "worlds.blackbox.wrapping",
 }
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.

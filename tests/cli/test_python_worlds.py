@@ -64,7 +64,7 @@ def edited(command, folder, monkeypatch):
 @pytest.fixture
 def alone(monkeypatch):
     """Spares a test the second process."""
-    monkeypatch.setattr("relrl.worlds.twin.require_same_elsewhere", lambda *_: None)
+    monkeypatch.setattr("relrl.worlds.blackbox.twin.require_same_elsewhere", lambda *_: None)
 
 
 def test_a_sound_world_passes_the_check(edited):

@@ -13,7 +13,7 @@ from python_worlds import Corridor, Meter, policy_for
 from small_worlds import FERRY, ferry_problem, write_world
 
 import relrl
-from relrl.worlds.walks import walk
+from relrl.worlds.blackbox.walks import walk
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LAKE = relrl.declare("lake", predicates="at(number)", actions="left, down, right, up")

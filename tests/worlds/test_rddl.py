@@ -5,7 +5,7 @@ import pytest
 from python_worlds import policy_for
 
 import relrl
-from relrl.worlds.walks import walk
+from relrl.worlds.blackbox.walks import walk
 
 DOMAIN = """// Tanks leak, and a robot with a mood refills them.
 domain tanks {

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, NamedTuple, Protocol
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Rule
 from relrl.policy.policy import Policy
-from relrl.worlds.blackbox import black_box
+from relrl.worlds.blackbox.wrapping import black_box
 from relrl.worlds.instances import Instances
 from relrl.worlds.model import Model, Problem
 from relrl.worlds.world import World

@@ -15,8 +15,8 @@ from relrl.logic.terms import Rule
 from relrl.policy.compatibility import require_compatible
 from relrl.policy.policy import Policy
 from relrl.settings import configured, require_positive, require_time_limit
-from relrl.worlds.blackbox import black_box, domain_of
-from relrl.worlds.loading import python_file, python_object
+from relrl.worlds.blackbox.loading import python_file, python_object
+from relrl.worlds.blackbox.wrapping import black_box, domain_of
 from relrl.worlds.model import Model
 from relrl.worlds.names import require_defined
 from relrl.worlds.subgoal_rules import common_subgoal

@@ -15,12 +15,12 @@ from relrl.policy import acting
 from relrl.policy.choosing import Chooser, Frame, compile_rules, definitions
 from relrl.policy.diagnosis import some_of, unachieved
 from relrl.policy.policy import Policy
-from relrl.worlds.facts import Fact, Goal, as_set, read_action
+from relrl.worlds.blackbox.facts import Fact, Goal, as_set, read_action
+from relrl.worlds.blackbox.legality import legal_fact, legality
+from relrl.worlds.blackbox.memo import Memo
+from relrl.worlds.blackbox.mirror import Mirror
+from relrl.worlds.blackbox.observations import Observations
 from relrl.worlds.goals import companion_rules, goal_test
-from relrl.worlds.legality import legal_fact, legality
-from relrl.worlds.memo import Memo
-from relrl.worlds.mirror import Mirror
-from relrl.worlds.observations import Observations
 
 Reason = typing.Literal["goal holds", "no legal action", "no rule fires"]
 

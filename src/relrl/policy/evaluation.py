@@ -15,7 +15,7 @@ from relrl.policy.interval import interval
 from relrl.policy.player import Episode, Player, Status
 from relrl.policy.policy import Policy
 from relrl.policy.trials import Ending, trials
-from relrl.worlds.blackbox import black_box, domain_of
+from relrl.worlds.blackbox.wrapping import black_box, domain_of
 from relrl.worlds.model import Model, Problem, step_limit
 from relrl.worlds.world import World
 

@@ -18,8 +18,8 @@ from relrl.report import figures
 from relrl.report.results import Cell, Results, markdown_table
 from relrl.studies.declaration import LearnerTable, WorldTable, line_of, read_declaration
 from relrl.studies.study import Job, Outcome, grid
-from relrl.worlds.blackbox import with_goal
-from relrl.worlds.loading import python_file
+from relrl.worlds.blackbox.loading import python_file
+from relrl.worlds.blackbox.wrapping import with_goal
 from relrl.worlds.model import Model
 from relrl.worlds.naming import files_named, named_world
 from relrl.worlds.world import World

@@ -6,9 +6,9 @@ from itertools import islice
 
 from relrl.errors import InputError
 from relrl.logic.signature import OBJECT
-from relrl.worlds.blackbox import guarded
+from relrl.worlds.blackbox.inspection import Inspection
+from relrl.worlds.blackbox.wrapping import guarded
 from relrl.worlds.dynamics import ACTION, Dynamics
-from relrl.worlds.inspection import Inspection
 from relrl.worlds.model import Domain, Model, Problem
 from relrl.worlds.world import BlackBox, World
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from relrl.errors import InputError
+from relrl.worlds.blackbox.loading import python_file, python_world
 from relrl.worlds.blocks import blocks
-from relrl.worlds.loading import python_file, python_world
 from relrl.worlds.model import Model
 from relrl.worlds.pddl import pddl
 from relrl.worlds.rddl import rddl

@@ -18,8 +18,8 @@ from relrl.policy import acting
 from relrl.policy.choosing import Chooser, Frame, call_rules, definitions
 from relrl.policy.policy import Policy
 from relrl.policy.subroutines import gathered, subgoal_of
+from relrl.worlds.blackbox.legality import legal_fact, legality
 from relrl.worlds.goals import companion_rules, goal_facts
-from relrl.worlds.legality import legal_fact, legality
 from relrl.worlds.world import Start, World
 
 _MOST_IDLE_CALLS = 100

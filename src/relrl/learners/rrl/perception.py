@@ -7,7 +7,7 @@ import numpy as np
 from relrl.kernels import Indices, Words
 from relrl.logic.engine import Program, Symbols, calls
 from relrl.logic.terms import Rule, Term
-from relrl.worlds.mirror import Mirror
+from relrl.worlds.blackbox.mirror import Mirror
 
 
 class Perception:

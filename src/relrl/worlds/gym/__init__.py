@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from relrl.worlds.blackbox import black_box, domain_of
+from relrl.worlds.blackbox.wrapping import black_box, domain_of
 from relrl.worlds.extras import require
 from relrl.worlds.gym.encoding import Encoding, survey
 from relrl.worlds.model import Model

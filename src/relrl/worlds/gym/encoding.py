@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from relrl.errors import InputError, did_you_mean
 from relrl.logic.signature import GOAL, GOAL_NOT, NUMBER, OBJECT, Signature
 from relrl.logic.terms import Term
-from relrl.worlds.blackbox import black_box
+from relrl.worlds.blackbox.objects import object_types
+from relrl.worlds.blackbox.walks import walk
+from relrl.worlds.blackbox.wrapping import black_box
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.model import Model
-from relrl.worlds.objects import object_types
-from relrl.worlds.walks import walk
 from relrl.worlds.world import World
 
 MOST_ACTIONS = 100_000

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from relrl.errors import InputError
 from relrl.logic.terms import Term
-from relrl.worlds.blackbox import black_box
+from relrl.worlds.blackbox.memo import Memo
+from relrl.worlds.blackbox.wrapping import black_box
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.gym.encoding import Encoding
-from relrl.worlds.memo import Memo
 from relrl.worlds.model import Model
 from relrl.worlds.world import IllegalActionError, World
 

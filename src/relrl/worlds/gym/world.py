@@ -5,10 +5,10 @@ from typing import Any
 
 from relrl.errors import InputError
 from relrl.logic.signature import Signature
-from relrl.worlds.blackbox import black_box
-from relrl.worlds.blame import caller, place_of
+from relrl.worlds.blackbox.blame import caller, place_of
+from relrl.worlds.blackbox.facts import Fact, Goal
+from relrl.worlds.blackbox.wrapping import black_box
 from relrl.worlds.extras import require
-from relrl.worlds.facts import Fact, Goal
 from relrl.worlds.world import World
 
 Actions = Mapping[Any, Any]

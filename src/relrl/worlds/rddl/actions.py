@@ -9,8 +9,8 @@ import numpy as np
 
 from relrl.errors import InputError, Location
 from relrl.logic.terms import Term
+from relrl.worlds.blackbox.memo import Memo
 from relrl.worlds.extras import require
-from relrl.worlds.memo import Memo
 from relrl.worlds.rddl.files import Text
 from relrl.worlds.rddl.vocabulary import Vocabulary
 

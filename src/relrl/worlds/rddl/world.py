@@ -11,8 +11,8 @@ import numpy as np
 
 from relrl.files import PathLike
 from relrl.logic.terms import Term
+from relrl.worlds.blackbox.mixture import mixture
 from relrl.worlds.extras import require
-from relrl.worlds.mixture import mixture
 from relrl.worlds.rddl.actions import Actions, reads
 from relrl.worlds.rddl.files import Text, explained, find, lifted_model
 from relrl.worlds.rddl.vocabulary import Vocabulary

@@ -12,7 +12,7 @@ from relrl.logic.reader import parse_query
 from relrl.logic.signature import NUMBER, Signature
 from relrl.logic.terms import Argument, Body, Compare, Literal, Not, Term, Var, substitute, variables
 from relrl.worlds import model
-from relrl.worlds.blame import caller
+from relrl.worlds.blackbox.blame import caller
 from relrl.worlds.model import Draw, Effect, Schema
 
 

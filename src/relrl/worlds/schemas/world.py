@@ -11,13 +11,13 @@ from relrl.errors import InputError, Location, did_you_mean
 from relrl.logic.reader import parse_rules
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Rule
-from relrl.worlds.blame import blamed, caller
+from relrl.worlds.blackbox.blame import blamed, caller
+from relrl.worlds.blackbox.facts import Fact, Goal, read_discount, read_start
+from relrl.worlds.blackbox.objects import object_types, require_numbers
+from relrl.worlds.blackbox.observations import Observations
 from relrl.worlds.dynamics import Dynamics
-from relrl.worlds.facts import Fact, Goal, read_discount, read_start
 from relrl.worlds.model import NO_GOAL, Domain, Model, Problem, Schema, rounds
 from relrl.worlds.names import names_in, require_defined, require_predicates, state_predicates, why_unknown
-from relrl.worlds.objects import object_types, require_numbers
-from relrl.worlds.observations import Observations
 from relrl.worlds.schemas.actions import Action
 
 Beginning: TypeAlias = tuple[Iterable[Fact], Goal | None]

@@ -8,7 +8,7 @@ from relrl.learners.learner import Task
 from relrl.learners.rules.budget import Budget
 from relrl.learners.rules.experience.memory import ENDED, SOLVED, Memory
 from relrl.logic.terms import Term, uses
-from relrl.worlds.blackbox import black_box
+from relrl.worlds.blackbox.wrapping import black_box
 from relrl.worlds.world import Start, Step
 
 _LONGEST_CYCLE = 32

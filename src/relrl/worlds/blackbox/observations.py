@@ -6,9 +6,9 @@ from typing import Any
 from relrl.errors import InputError, did_you_mean
 from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.terms import Body, Literal, Rule, Term, Var
-from relrl.worlds.facts import Fact, Goal, as_set, read_goal, read_term
+from relrl.worlds.blackbox.facts import Fact, Goal, as_set, read_goal, read_term
+from relrl.worlds.blackbox.memo import Memo
 from relrl.worlds.goals import goal_facts
-from relrl.worlds.memo import Memo
 from relrl.worlds.names import atoms_in, companions, state_predicates, why_unknown
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from relrl.errors import InputError, Location
 from relrl.worlds.extras import missing_extra
 
-_LIBRARIES = (Path(__file__).parents[1], *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")))
+_LIBRARIES = (Path(__file__).parents[2], *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")))
 
 
 def blamed(error: BaseException, culprit: object = None) -> InputError:

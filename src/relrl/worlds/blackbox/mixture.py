@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from relrl.errors import InputError, Location
 from relrl.logic.terms import Rule, Term
-from relrl.worlds.blackbox import domain_of, guarded
+from relrl.worlds.blackbox.wrapping import domain_of, guarded
 from relrl.worlds.model import Model, Problem
 from relrl.worlds.world import BlackBox, Start, Step, World
 

@@ -7,7 +7,7 @@ import numpy as np
 from relrl.kernels import Words
 from relrl.logic.engine import Database, Program
 from relrl.logic.terms import Term
-from relrl.worlds.memo import Memo
+from relrl.worlds.blackbox.memo import Memo
 
 
 class Mirror:

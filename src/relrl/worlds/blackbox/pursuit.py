@@ -6,9 +6,9 @@ from relrl.errors import InputError, Location, did_you_mean
 from relrl.logic.engine import Program, Query
 from relrl.logic.signature import OBJECT
 from relrl.logic.terms import Body, Rule, Term
+from relrl.worlds.blackbox.memo import REMEMBERED, Memo
+from relrl.worlds.blackbox.mirror import Mirror
 from relrl.worlds.goals import companion_rules, goal_facts, goal_test
-from relrl.worlds.memo import REMEMBERED, Memo
-from relrl.worlds.mirror import Mirror
 from relrl.worlds.names import names_in
 from relrl.worlds.world import BlackBox, Start, Step
 

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Mapping, Sequence
 
 from relrl.errors import InputError, Location
-from relrl.worlds.blackbox import black_box
+from relrl.worlds.blackbox.walks import digest
+from relrl.worlds.blackbox.wrapping import black_box
 from relrl.worlds.naming import files_named, named_world
-from relrl.worlds.walks import digest
 
 _STEPS = 300
 

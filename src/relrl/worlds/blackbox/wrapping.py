@@ -4,12 +4,12 @@ from typing import Any
 
 from relrl.errors import InputError
 from relrl.worlds import subgoal
-from relrl.worlds.facts import Goal, read_goal
-from relrl.worlds.guard import Guarded
+from relrl.worlds.blackbox.facts import Goal, read_goal
+from relrl.worlds.blackbox.guard import Guarded
+from relrl.worlds.blackbox.pursuit import Pursuit
 from relrl.worlds.instances import Instances
 from relrl.worlds.model import Domain, Model
 from relrl.worlds.names import state_predicates
-from relrl.worlds.pursuit import Pursuit
 from relrl.worlds.simulator import Simulator
 from relrl.worlds.subgoal_rules import parse_subgoal
 from relrl.worlds.world import BlackBox, World

@@ -9,12 +9,12 @@ from relrl.errors import InputError, Location
 from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.terms import Term
 from relrl.settings import require_positive
-from relrl.worlds.blame import blamed, place_of
-from relrl.worlds.facts import as_set, brief, read_action, read_discount, read_start, read_term
+from relrl.worlds.blackbox.blame import blamed, place_of
+from relrl.worlds.blackbox.facts import as_set, brief, read_action, read_discount, read_start, read_term
+from relrl.worlds.blackbox.memo import Memo
+from relrl.worlds.blackbox.observations import Observations
 from relrl.worlds.goals import goal_facts
-from relrl.worlds.memo import Memo
 from relrl.worlds.model import Problem, step_limit
-from relrl.worlds.observations import Observations
 from relrl.worlds.world import BlackBox, IllegalActionError, Start, Step
 
 _T = TypeVar("_T")

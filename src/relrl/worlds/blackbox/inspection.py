@@ -6,9 +6,9 @@ from typing import NoReturn
 from relrl.errors import InputError
 from relrl.logic.signature import NUMBER, OBJECT
 from relrl.logic.terms import Term
-from relrl.worlds.objects import object_types, require_numbers
-from relrl.worlds.pursuit import Pursuit
-from relrl.worlds.walks import Moment, walk
+from relrl.worlds.blackbox.objects import object_types, require_numbers
+from relrl.worlds.blackbox.pursuit import Pursuit
+from relrl.worlds.blackbox.walks import Moment, walk
 from relrl.worlds.world import BlackBox
 
 STEPS = 2000

@@ -13,9 +13,9 @@ from typing import Any
 import msgspec
 
 from relrl.errors import InputError, Location, did_you_mean
-from relrl.worlds.blackbox import black_box
-from relrl.worlds.blame import blamed, place_of
-from relrl.worlds.mixture import mixture
+from relrl.worlds.blackbox.blame import blamed, place_of
+from relrl.worlds.blackbox.mixture import mixture
+from relrl.worlds.blackbox.wrapping import black_box
 from relrl.worlds.model import Model
 from relrl.worlds.world import World
 
