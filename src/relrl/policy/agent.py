@@ -101,6 +101,11 @@ class Agent:
             return episode.actions[action]
         raise self._no_action(state, self._may_act(state) if legal is None else bool(episode.legal))
 
+    def _calls(self, *, stuck: bool) -> list[Frame]:
+        """The calls behind the last answer among given actions, for a subclass that keeps a record."""
+        assert self._episode
+        return self._among_given.abandoned if stuck else self._episode.calls
+
     def _unaided(self) -> Chooser:
         """The policy for when it is not told the legal actions. An action without a precondition counts as legal."""
         if self._by_preconditions is None:

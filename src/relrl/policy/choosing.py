@@ -46,7 +46,7 @@ def definitions(policy: Policy) -> list[Rule]:
     """The background of a policy and of its subroutines, each of which has its own names for what concerns a goal."""
     rules = list(policy.background)
     for subgoal, routine in _subroutines(policy):
-        names = _own_names(subgoal, routine)
+        names = own_names(subgoal, routine)
         for rule in (*_goal_rules(policy.signature, subgoal), *companion_rules(policy.signature), *routine.background):
             head, *body = renamed((rule.head, *rule.body), names)
             assert isinstance(head, Term)
@@ -57,7 +57,7 @@ def definitions(policy: Policy) -> list[Rule]:
 def call_rules(policy: Policy) -> list[Rule]:
     """For each subroutine, the rule whose solutions are its legal calls."""
     legal = (instances(subgoal, policy.signature) for subgoal, _ in _subroutines(policy))
-    return [Rule(rule.head, (*rule.body, Not((_marked(rule.head, "running"),))), rule.where) for rule in legal]
+    return [Rule(rule.head, (*rule.body, Not((marked(rule.head, "running"),))), rule.where) for rule in legal]
 
 
 class Chooser:
@@ -68,8 +68,8 @@ class Chooser:
         self.rules = compile_tiers(program, policy.tiers, legal)
         self._routines = {}
         for subgoal, routine in _subroutines(policy):
-            tiers = _renamed(policy.tiers_of(routine), _own_names(subgoal, routine))
-            achieved = program.compile([Rule(Term("achieved"), (_marked(subgoal.head, "active"), *subgoal.body))])
+            tiers = _renamed(policy.tiers_of(routine), own_names(subgoal, routine))
+            achieved = program.compile([Rule(Term("achieved"), (marked(subgoal.head, "active"), *subgoal.body))])
             makes_calls = any(rule.head.name in policy.calls for tier in tiers for rule in tier)
             self._routines[subgoal.head.name] = _Routine(compile_tiers(program, tiers, legal), achieved, makes_calls)
         if self._routines:
@@ -78,6 +78,8 @@ class Chooser:
         self.calls = self._routines.keys()
         self.failures: Counter[str] = Counter()
         """How many calls to each subroutine ended short of their subgoal."""
+        self.abandoned: list[Frame] = []
+        """The stack as it was when the rules on top of it last had no action."""
         self._marks: WeakKeyDictionary[Database, dict[Term, Indices]] = WeakKeyDictionary()
 
     def choose(self, state: Database, stack: list[Frame], step: int, ties: int, *, top: bool = True) -> int:
@@ -100,7 +102,7 @@ class Chooser:
         """Begin a call."""
         known = self._marks.setdefault(state, {})
         if call not in known:
-            known[call] = state.atoms([_marked(call, "running"), _marked(call, "active")])
+            known[call] = state.atoms([marked(call, "running"), marked(call, "active")])
         state.change(stack[-1].facts[1:] if stack else _NO_ATOMS, known[call])
         limit = stack[-1].limit if stack else step + call_limit(state.count(self._objects))
         stack.append(Frame(call, self._routines[call.name], known[call], step, limit))
@@ -118,6 +120,7 @@ class Chooser:
 
     def _give_up(self, state: Database, stack: list[Frame], step: int) -> bool:
         """End the calls up to one that has acted, if any has: the others' callers would only choose them again."""
+        self.abandoned = stack.copy()
         while stack:
             began = stack[-1].began
             self._fail(state, stack)
@@ -153,11 +156,13 @@ def _subroutines(policy: Policy) -> Iterator[tuple[Rule, Policy]]:
     return ((routine.subgoal, routine) for routine in policy.subroutines if routine.subgoal)
 
 
-def _marked(call: Term, mark: str) -> Term:
+def marked(call: Term, mark: str) -> Term:
+    """The fact that a call is "running", or that it is "active": on top of the stack."""
     return Term(f"{call.name}#{mark}", *call.args)
 
 
-def _own_names(subgoal: Rule, routine: Policy) -> dict[Predicate, str]:
+def own_names(subgoal: Rule, routine: Policy) -> dict[Predicate, str]:
+    """The names that a subroutine's background and its view of the goal have in the `definitions`."""
     own = [*companions(routine.signature), *(rule.head.key for rule in routine.background)]
     return {key: f"{key[0]}#{subgoal.head.name}" for key in own}
 
@@ -172,7 +177,7 @@ def _goal_rules(signature: Signature, subgoal: Rule) -> Iterator[Rule]:
         atom = literal.body[0] if isinstance(literal, Not) and len(literal.body) == 1 else literal
         if isinstance(atom, Term) and atom[0] in signature.predicates and {*variables(atom)} <= {*subgoal.head.args}:
             head = Term(signature.companion(GOAL if atom is literal else GOAL_NOT, atom.name), *atom.args)
-            yield Rule(head, (_marked(subgoal.head, "active"),), subgoal.where)
+            yield Rule(head, (marked(subgoal.head, "active"),), subgoal.where)
 
 
 def _join(rule: Rule, precondition: Rule) -> Rule:

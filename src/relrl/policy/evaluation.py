@@ -12,7 +12,7 @@ from relrl.errors import InputError
 from relrl.policy.accuracy import Tally
 from relrl.policy.compatibility import require_compatible
 from relrl.policy.interval import interval
-from relrl.policy.player import Episode, Player, Status
+from relrl.policy.player import Episode, Player, Status, Watch
 from relrl.policy.policy import Policy
 from relrl.policy.trials import Ending, trials
 from relrl.worlds.blackbox.wrapping import black_box, domain_of
@@ -75,17 +75,41 @@ def evaluate(
         require_compatible(policy, domain_of(world))
     total = episodes or (world.default_episodes if isinstance(world, Model) else _EPISODES)
     if isinstance(world, Model):
-        games = _Games(policy, world, seed, max_steps, at_random=random_ties or not policy)
-        result = _summarise(_first(games.scores(), total, progress), games.accuracy, games.has_goal)
+        scorer = _Scorer(policy, world)
+        scores = scorer.scores(games(world, seed, max_steps, at_random=random_ties or not policy))
+        result = _summarise(_first(scores, total, progress), scorer.accuracy, scorer.has_goal)
         # Only trials play a stuck episode out, and without a goal nothing else puts a price on giving up.
         if result.has_goal or not result.failures:
             return result
         world = black_box(world, max_steps)
-    # The world may have predicates and actions that the policy has never heard of, and does not need.
-    fitted = policy and replace(policy, signature=world.signature, preconditions=())
-    agent = fitted.agent(seed=seed if random_ties else None) if fitted else None
+    agent = fitted(policy, world).agent(seed=seed if random_ties else None) if policy else None
     played = (_Score(*trial) for trial in trials(agent, world, seed))
     return _summarise(_first(played, total, progress), None, has_goal=world.solved is not None)
+
+
+def fitted(policy: Policy, world: World) -> Policy:
+    """The policy for a black box, which may have predicates and actions that it has never heard of."""
+    return replace(policy, signature=world.signature, preconditions=())
+
+
+class Game(NamedTuple):
+    """All that one episode of a model depends on."""
+
+    problem: Problem
+    limit: int
+    luck: int
+    at_random: bool
+
+    def play(self, player: Player, watch: Watch | None = None) -> Episode:
+        seed = self.luck if self.at_random else None
+        return player.play(self.problem, self.limit, seed=seed, luck=self.luck, watch=watch)
+
+
+def games(model: Model, seed: int, max_steps: int | None, at_random: bool) -> Iterator[Game]:
+    """The episodes that `evaluate` plays on a model, without end."""
+    seeds = random.Random(seed)
+    for problem in model.episodes(seed):
+        yield Game(problem, step_limit(problem, max_steps), seeds.getrandbits(31), at_random)
 
 
 def _first(played: Iterator[_Score], total: int, progress: Callable[[int, int], None] | None) -> list[_Score]:
@@ -97,11 +121,11 @@ def _first(played: Iterator[_Score], total: int, progress: Callable[[int, int], 
     return scores
 
 
-class _Games:
+class _Scorer:
     """A model's episodes, played without leaving the engine."""
 
-    def __init__(self, policy: Policy | None, model: Model, seed: int, max_steps: int | None, at_random: bool) -> None:
-        self._model, self._seed, self._max_steps, self._at_random = model, seed, max_steps, at_random
+    def __init__(self, policy: Policy | None, model: Model) -> None:
+        self._model = model
         self._player = Player(policy, model.domain)
         self._tally = Tally(policy, model.domain, self._player.dynamics.encoder)
         self.has_goal = False
@@ -110,15 +134,14 @@ class _Games:
     def accuracy(self) -> float | None:
         return self._tally.accuracy if self.has_goal and not self._model.domain.has_chance else None
 
-    def scores(self) -> Iterator[_Score]:
-        seeds, all_known = random.Random(self._seed), True
-        for problem in self._model.episodes(self._seed):
-            limit, luck = step_limit(problem, self._max_steps), seeds.getrandbits(31)
-            episode = self._player.play(problem, limit, seed=luck if self._at_random else None, luck=luck)
+    def scores(self, games: Iterator[Game]) -> Iterator[_Score]:
+        all_known = True
+        for game in games:
+            problem, episode = game.problem, game.play(self._player)
             self.has_goal |= problem.has_goal
             optimum = self._optimum(problem, ask_the_model=all_known)
             all_known &= optimum is not None
-            yield _score(problem, episode, limit, optimum)
+            yield _score(problem, episode, game.limit, optimum)
 
     def _optimum(self, problem: Problem, ask_the_model: bool) -> int | None:
         if self._model.domain.has_chance or not problem.has_goal:

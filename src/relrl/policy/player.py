@@ -1,6 +1,7 @@
 """A policy compiled together with a domain, to play whole episodes without leaving the engine."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,6 +17,8 @@ from relrl.worlds.dynamics import Dynamics, Encoder
 from relrl.worlds.model import Domain, Problem, step_limit
 
 Status = Literal["solved", "loop", "stuck", "timeout"]
+Watch = Callable[[Database, Sequence[Frame]], None]
+"""Is shown the state after each step, and the calls that chose it. It must run no query there."""
 
 _STATUSES: dict[int, Status] = {
     acting.PAUSED: "timeout",
@@ -58,7 +61,7 @@ class Player:
         self.dynamics = Dynamics(domain, definitions(policy) if policy else (), encoder)
         program, legal = self.dynamics.program, [schema.rule for schema in domain.schemas]
         self._random = None if policy else acting.UNIFORM if uniform else acting.RANDOM_RULE
-        self._chooser = chooser = Chooser(program, policy, legal) if policy else None
+        self.chooser = chooser = Chooser(program, policy, legal) if policy else None
         self._calls = bool(policy and policy.subroutines)
         self.rules = chooser.rules if chooser else compile_rules(program, legal, distinct=uniform)
 
@@ -73,6 +76,7 @@ class Player:
         time_limit: float = math.inf,
         work: float = math.inf,
         start: Database | None = None,
+        watch: Watch | None = None,
     ) -> Episode:
         """One episode, within limits on its steps, its seconds and the engine's `work`.
 
@@ -91,7 +95,7 @@ class Player:
         else:
             visits = 1 if seed is None else visits or RANDOM_VISITS
         setting = acting.Setting(self.dynamics.schemas, self.dynamics.goal(problem).address, ties, visits)
-        status, trace = self._run(state, setting, max_steps, deadline, work)
+        status, trace = self._run(state, setting, max_steps, deadline, work, watch)
         steps, loop_start = trace.marks.tolist()
         costs = trace.costs[:steps]
         return_ = _return(problem, costs, solved=status == acting.SOLVED)
@@ -103,12 +107,18 @@ class Player:
         return left > 0 and self.play(problem, step_limit(problem, max_steps), time_limit=left).status == "solved"
 
     def _run(
-        self, state: Database, setting: acting.Setting, max_steps: int, deadline: float, work: float
+        self,
+        state: Database,
+        setting: acting.Setting,
+        max_steps: int,
+        deadline: float,
+        work: float,
+        watch: Watch | None,
     ) -> tuple[int, acting.Trace]:
         trace, until = acting.Trace(np.empty(256, np.int32), np.empty(256), np.zeros(2, np.int64)), 0
         stack: list[Frame] = []
         while True:
-            until = min(max_steps, until + _STEPS_BETWEEN_CLOCK_READINGS)
+            until = min(max_steps, until + (1 if watch else _STEPS_BETWEEN_CLOCK_READINGS))
             if until > len(trace.actions):
                 trace = acting.Trace(np.tile(trace.actions, 2), np.tile(trace.costs, 2), trace.marks)
             # One slow query must not outlast the deadline by much, and must not be cut off before it.
@@ -122,6 +132,8 @@ class Player:
                 return acting.PAUSED, trace
             finally:
                 state.allow(math.inf)
+            if watch and trace.marks[0] == until:
+                watch(state, stack)
             if status != acting.PAUSED or until == max_steps or wall_seconds() > deadline:
                 return status, trace
 
@@ -129,16 +141,16 @@ class Player:
         self, state: Database, setting: acting.Setting, trace: acting.Trace, until: int, stack: list[Frame]
     ) -> int:
         """As the kernel `play`. A call that goes round in circles is no loop yet, as its step limit will end it."""
-        assert self._chooser
+        assert self.chooser
         within, action, step = setting._replace(visits=0), 0, int(trace.marks[0])
         while True:
             status = state.run(acting.proceed, within, trace, until, step, action)
             step = int(trace.marks[0])
             if status == acting.GOING and not (
-                action := self._chooser.choose(state, stack, step, setting.ties, top=False)
+                action := self.chooser.choose(state, stack, step, setting.ties, top=False)
             ):
                 status = state.run(acting.proceed, setting, trace, until, step, 0)
-                if status == acting.GOING and not (action := self._chooser.choose(state, stack, step, setting.ties)):
+                if status == acting.GOING and not (action := self.chooser.choose(state, stack, step, setting.ties)):
                     return acting.STUCK
             if status != acting.GOING:
                 return status
