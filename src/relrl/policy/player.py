@@ -101,6 +101,19 @@ class Player:
         return_ = _return(problem, costs, solved=status == acting.SOLVED)
         return Episode(_STATUSES[status], state, trace.actions[:steps], float(costs.sum()), loop_start, return_)
 
+    def call(self, state: Database, call: Term, *, shuffled: bool, visits: int, time_limit: float) -> Episode:
+        """Go on from a state with one call of a subroutine that calls no other, until that call ends."""
+        assert self.chooser
+        stack: list[Frame] = []
+        self.chooser.push(state, stack, call, 0)
+        routine, ties = stack[0].routine, acting.RANDOM_MATCH if shuffled else acting.FIRST_MATCH
+        setting = acting.Setting(self.dynamics.schemas, routine.achieved.address, ties, visits)
+        status, trace = self._run(state, setting, stack[0].limit, wall_seconds() + time_limit, rules=routine.rules)
+        self.chooser.pop(state, stack)
+        steps, loop_start = trace.marks.tolist()
+        cost = float(trace.costs[:steps].sum())
+        return Episode(_STATUSES[status], state, trace.actions[:steps], cost, loop_start, -cost)
+
     def solves(self, problem: Problem, max_steps: int | None, deadline: float) -> bool:
         """Whether an episode reaches the goal before a time on the wall clock. Past that, none is begun."""
         left = deadline - wall_seconds()
@@ -112,8 +125,9 @@ class Player:
         setting: acting.Setting,
         max_steps: int,
         deadline: float,
-        work: float,
-        watch: Watch | None,
+        work: float = math.inf,
+        watch: Watch | None = None,
+        rules: Indices | None = None,
     ) -> tuple[int, acting.Trace]:
         trace, until = acting.Trace(np.empty(256, np.int32), np.empty(256), np.zeros(2, np.int64)), 0
         stack: list[Frame] = []
@@ -124,10 +138,10 @@ class Player:
             # One slow query must not outlast the deadline by much, and must not be cut off before it.
             state.allow(min(work - state.work, 2 * STEPS_PER_SECOND * (deadline - wall_seconds())))
             try:
-                if self._calls:
+                if self._calls and rules is None:
                     status = self._play_with_calls(state, setting, trace, until, stack)
                 else:
-                    status = state.run(acting.play, setting, self.rules, trace, until)
+                    status = state.run(acting.play, setting, self.rules if rules is None else rules, trace, until)
             except TooMuchWorkError:
                 return acting.PAUSED, trace
             finally:

@@ -1,6 +1,7 @@
 """The whole state space of a small problem."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from relrl.logic.engine.arithmetic import to_number
 from relrl.logic.engine.calls import put, put_facts
 from relrl.logic.engine.derive import refresh
 from relrl.logic.engine.machine import begin, sweep
-from relrl.logic.engine.store import begin_changes, commit_changes, intern, mix, short_key, stage, tick
+from relrl.logic.engine.store import argument, begin_changes, commit_changes, intern, mix, short_key, stage, tick
 from relrl.logic.terms import Predicate
 from relrl.worlds.chance import CUTS, PROBABILITY, SIDES, first_outcome, next_outcome
 from relrl.worlds.dynamics import Dynamics
@@ -29,6 +30,7 @@ _FACTS_PER_STATE = 128
 _STEPS_PER_STATE = 1000
 _OUTCOMES_PER_ACTION = 4
 _MOST_CUTS = 4096
+_ASTRAY = -1
 
 
 class States(NamedTuple):
@@ -91,8 +93,13 @@ class StateSpace:
             room = np.empty(start[-1], np.int32)
 
 
-def explore(dynamics: Dynamics, problem: Problem, limit: int, *, past_goals: bool = False) -> StateSpace | None:
+def explore(
+    dynamics: Dynamics, problem: Problem, limit: int, *, past_goals: bool = False, bystanders: Collection[str] = ()
+) -> StateSpace | None:
     """A problem's state space. Goal states have edges only if `past_goals`.
+
+    An action on one of the `bystanders` is not followed, unless it only lets go of them. It leads to a last state
+    that has no facts and no edges.
 
     It is None if there are over `limit` states, or far more edges, facts or work than so many states usually have,
     or if an effect uses the very number that it draws, and so has outcomes without end.
@@ -101,8 +108,13 @@ def explore(dynamics: Dynamics, problem: Problem, limit: int, *, past_goals: boo
         return None
     database = dynamics.start(problem, room=limit)
     database.allow(_STEPS_PER_STATE * max(limit, 1000) * _branching(dynamics))
+    words = [database.symbols[name] for name in bystanders]
+    aside = np.zeros(max(words, default=-1) + 1, np.bool_)
+    aside[words] = True
+    path = np.empty(SIDES + _MOST_CUTS, np.int64)
+    world = _World(dynamics.schemas, dynamics.goal(problem).address, past_goals, path, aside)
     try:
-        return _explored(dynamics, problem, database, limit, past_goals)
+        return _explored(dynamics, problem, database, limit, world)
     except TooMuchWorkError:
         return None
     finally:
@@ -114,7 +126,7 @@ def _branching(dynamics: Dynamics) -> int:
 
 
 def _explored(
-    dynamics: Dynamics, problem: Problem, database: Database, limit: int, past_goals: bool
+    dynamics: Dynamics, problem: Problem, database: Database, limit: int, world: "_World"
 ) -> StateSpace | None:
     first = database.true_atoms(dynamics.domain.fluents)
     states = States(np.zeros(limit + 2, np.int32), np.empty(len(first) + _FACTS_PER_STATE * limit, np.int32))
@@ -122,13 +134,15 @@ def _explored(
     room = _EDGES_PER_STATE * limit * _branching(dynamics)
     edges = Edges(*np.empty((3, room), np.int32), *np.empty((2, room)))
     is_goal = np.zeros(limit, np.bool_)
-    world = _World(dynamics.schemas, dynamics.goal(problem).address, past_goals, np.empty(SIDES + _MOST_CUTS, np.int64))
     size, edge_count = database.run(_explore, world, dynamics.fluents, states, edges, is_goal)
     if size < 0:
         return None
-    states = States(states.start[: size + 1].copy(), states.atoms[: states.start[size]].copy())
     edges = Edges._make(column[:edge_count].copy() for column in edges)
-    return StateSpace(problem, dynamics, database, states, edges, is_goal[:size].copy())
+    start, is_goal = states.start[: size + 1].copy(), is_goal[:size].copy()
+    if len(world.aside):
+        edges.target[edges.target == _ASTRAY] = size
+        start, is_goal = np.append(start, start[-1]), np.append(is_goal, False)
+    return StateSpace(problem, dynamics, database, States(start, states.atoms[: start[-1]].copy()), edges, is_goal)
 
 
 class _World(NamedTuple):
@@ -136,6 +150,8 @@ class _World(NamedTuple):
     goal: int
     past_goals: bool
     path: Words
+    aside: Flags
+    """For each symbol up to the last bystander, whether it is one."""
 
 
 @inner
@@ -172,7 +188,8 @@ def _explore(
                 more = True
                 while more:
                     cost = stage_outcome(code, heap, schema, action, path)
-                    target = _number(heap, _staged_fingerprint(heap), stamp, size)
+                    strays = len(world.aside) > 0 and _strays(heap, action, world.aside)
+                    target = _ASTRAY if strays else _number(heap, _staged_fingerprint(heap), stamp, size)
                     if target == size:
                         size += 1
                         _add_successor(heap, states, state, target)
@@ -194,6 +211,31 @@ def _number(heap: Words, fingerprint: int, stamp: int, unused: int) -> int:
     if heap[visit + at.MARK] != stamp:
         heap[visit + at.MARK], heap[visit + at.NUMBER] = stamp, unused
     return heap[visit + at.NUMBER]
+
+
+@inner
+def _strays(heap: Words, action: int, aside: Flags) -> bool:
+    """Whether a staged action is on a bystander, and does not just delete facts that link bystanders to others."""
+    if not _bystanders_in(heap, action, aside):
+        return False
+    lets_go, atom = False, heap[at.STAGED]
+    while atom:
+        links = 0 < _bystanders_in(heap, atom, aside) < heap[atom + at.KEY] & at.ARITY_MASK
+        if links and heap[atom + at.TRUE] != heap[atom + at.WANTED]:
+            if heap[atom + at.WANTED]:
+                return True
+            lets_go = True
+        atom = heap[atom + at.NEXT]
+    return not lets_go
+
+
+@inner
+def _bystanders_in(heap: Words, atom: int, aside: Flags) -> int:
+    count = 0
+    for position in range(heap[atom + at.KEY] & at.ARITY_MASK):
+        word = argument(heap, atom, position)
+        count += 0 < word < len(aside) and aside[word]
+    return count
 
 
 @inline
