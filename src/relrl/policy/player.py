@@ -17,8 +17,8 @@ from relrl.worlds.dynamics import Dynamics, Encoder
 from relrl.worlds.model import Domain, Problem, step_limit
 
 Status = Literal["solved", "loop", "stuck", "timeout"]
-Watch = Callable[[Database, Sequence[Frame]], None]
-"""Is shown the state after each step, and the calls that chose it. It must run no query there."""
+Watch = Callable[[Database, int, float, Sequence[Frame]], None]
+"""Is shown the state after each step, with the action, its cost and the calls that chose it. It must run no query."""
 
 _STATUSES: dict[int, Status] = {
     acting.PAUSED: "timeout",
@@ -147,7 +147,7 @@ class Player:
             finally:
                 state.allow(math.inf)
             if watch and trace.marks[0] == until:
-                watch(state, stack)
+                watch(state, int(trace.actions[until - 1]), float(trace.costs[until - 1]), stack)
             if status != acting.PAUSED or until == max_steps or wall_seconds() > deadline:
                 return status, trace
 
