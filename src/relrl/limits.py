@@ -4,6 +4,12 @@ FILE_BYTES = 256 * 2**20
 NESTING = 200
 OBJECTS = 100_000
 
+# Kernels count in 64 bits.
+COUNT = 10**18
+
+# Returns are squared and summed, as floats.
+RETURN = 1e150
+
 # A disjunction that binds variables is multiplied out.
 ALTERNATIVES = 4096
 

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
 
+from relrl import limits
 from relrl.errors import InputError, Location, did_you_mean
 
 _Settings = TypeVar("_Settings")
@@ -23,9 +24,13 @@ def configured(
         if get_origin(hints[key]) is Literal and value not in (choices := get_args(hints[key])):
             raise InputError(f"bad setting for {owner}: {key} is one of {', '.join(choices)}, not {value!r}.", where)
     try:
-        return msgspec.convert(dict(values), kind, strict=False)
+        settings = msgspec.convert(dict(values), kind, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"bad setting for {owner}: {str(error).replace('$.', '')}.", where) from None
+    for key in values:
+        if isinstance(number := getattr(settings, key), int) and abs(number) > limits.COUNT:
+            raise InputError(f"bad setting for {owner}: {key} is beyond the limit of {limits.COUNT:.0e}.", where)
+    return settings
 
 
 def require_time_limit(seconds: float | None) -> None:
@@ -34,8 +39,9 @@ def require_time_limit(seconds: float | None) -> None:
         raise InputError(f"the time limit must be more than 0 seconds, not {seconds}.")
 
 
-def require_positive(amounts: Mapping[str, float | None]) -> None:
-    """Refuse counts that are given and not above 0. A key is like "the number of steps"."""
-    for name, amount in amounts.items():
-        if amount is not None and not amount > 0:
-            raise InputError(f"{name} must be more than 0, not {amount}.")
+def require_positive(counts: Mapping[str, int | None]) -> None:
+    """Refuse counts that are given and below 1, or past the limit. A key is like "the number of steps"."""
+    for name, count in counts.items():
+        if count is not None and not 1 <= count <= limits.COUNT:
+            bound = "at least 1" if count < 1 else f"at most {limits.COUNT:.0e}"
+            raise InputError(f"{name} must be {bound}, not {count}.")

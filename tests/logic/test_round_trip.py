@@ -31,7 +31,7 @@ texts = st.text(st.characters(), max_size=3)
 names = st.sampled_from(AWKWARD) | texts
 unknowns = st.builds(Var, st.sampled_from(["X", "x", "_", "_X", "X_2"]) | texts)
 arguments = st.recursive(
-    names | unknowns | st.integers() | st.floats(allow_nan=False),
+    names | unknowns | st.integers() | st.floats(allow_nan=False, allow_infinity=False),
     lambda inner: terms(st.sampled_from([*ARITHMETIC]), tuples(inner, 1, 2)) | terms(names, tuples(inner, 1)),
     max_leaves=5,
 )

@@ -64,7 +64,7 @@ def test_an_action_in_no_cell_has_the_q_of_the_tiles_above():
     ("old", "new", "message"),
     [
         ("tile(1).", "tile(one).", "tiles.pl:3:1: expected tile(Weight) with a finite number"),
-        ("tile(1).", "tile(1.0Inf).", "tiles.pl:3:1: expected tile(Weight) with a finite number"),
+        ("tile(1).", "tile(1e305).", "tiles.pl:3:1: expected tile(Weight) with a finite number"),
         ("tile(1).", "tiel(1).", "Did you mean 'tile'?"),
         ("tile(1).", "tile(1). tile(2).", "tiles.pl:3:10: this tile is given twice"),
         (

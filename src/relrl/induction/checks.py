@@ -31,7 +31,7 @@ def targets_of(dataset: Dataset) -> tuple[Target, list[Value]]:
     return target, values
 
 
-def check_language(store: Store, generators: Iterable[Rule]) -> list[str]:
+def check_language(store: Store, generators: Iterable[Rule]) -> list[InputError]:
     """Refuse a language with a test that could never hold or never be tried. Return what is only doubtful."""
     language = store.dataset.language
     if not language.modes:
@@ -46,7 +46,7 @@ def check_language(store: Store, generators: Iterable[Rule]) -> list[str]:
             unused = [name for name, _ in store.predicates - used.keys()]
             if predicate not in language.typed or difflib.get_close_matches(predicate[0], unused):
                 raise error
-            remarks.append(str(error))
+            remarks.append(error)
     _check_keys(store.dataset)
     return [*remarks, *_unreachable_modes(language)]
 
@@ -78,7 +78,7 @@ def check_root(store: Store, keys: Sequence[Var], root: Body) -> None:
     if root and not (holds := store.holds(keys, root, store.rows)).all():
         example = store.dataset.examples[int(holds.argmin())]
         cause = f"the root, {format_body(root)}, does not hold for the example {format_term(example.name)}."
-        raise InputError(cause, example.where)
+        raise InputError(cause, example.where or store.dataset.where)
 
 
 def _fault(value: Value | None, target: Target) -> str | None:
@@ -130,7 +130,7 @@ def _check_keys(dataset: Dataset) -> None:
         raise InputError(cause + did_you_mean(type_, map(str, taken)), dataset.where)
 
 
-def _unreachable_modes(language: Language) -> Iterator[str]:
+def _unreachable_modes(language: Language) -> Iterator[InputError]:
     """Those that need a type which only they, or others like them, give."""
 
     def missing(mode: Mode) -> list[str]:
@@ -145,7 +145,8 @@ def _unreachable_modes(language: Language) -> Iterator[str]:
     # A declaration with several typings is in use if any of them is.
     used = {mode.where for mode in language.modes if mode not in waiting}
     for where, mode in {mode.where: mode for mode in language.modes if mode.where not in used}.items():
-        yield f"{where}: this mode is never tried, as no earlier test can give it a '{missing(mode)[0]}'."
+        needed = "variable" if (type_ := missing(mode)[0]) == UNTYPED else f"'{type_}'"
+        yield InputError(f"this mode is never tried, as no earlier test can give it a {needed}.", where)
 
 
 def _idle_lookaheads(language: Language) -> Iterable[str]:

@@ -76,7 +76,7 @@ def induce(
     tree = tilde.induce(tilde.store.rows, seed)
     seconds = cpu_seconds() - start
     if tilde.dead_modes and not tree.tests:
-        raise InputError(tilde.dead_modes[0])  # It is the likely reason why there is no test.
+        raise tilde.dead_modes[0]  # It is the likely reason why there is no test.
     remarks = *dataset.remarks, *tilde.remarks, *tilde.explain(tree)
     scored_on: ScoredOn
     if folds is not None:

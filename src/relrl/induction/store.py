@@ -5,9 +5,10 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 import numpy as np
 
 from relrl.induction.dataset import Dataset, Fact
-from relrl.induction.path import Path, members, variable
+from relrl.induction.path import Path, members
 from relrl.kernels import ByteMatrix, Flags, Indices, Words
 from relrl.logic.engine import Database, Program, Query, Symbols, packs
+from relrl.logic.strata import bridge
 from relrl.logic.terms import Body, Predicate, Rule, Term, Value, Var, needed_rules, uses
 
 _STORED = "{}#data"
@@ -28,11 +29,10 @@ class Store:
         stored = symbols.predicates()
         self.predicates = {*stored, *(rule.head.key for rule in dataset.background)}
         """Those that have a fact or a rule."""
-        # A relation is either stored or derived, so facts of a predicate that has rules get one of their own.
         mixed = sorted(stored.intersection(rule.head.key for rule in self.rules))
         if mixed:
             shared, own = (symbols.encode_many([*_renamed(some, set(mixed))]) for some in facts)
-        self.program = Program([*self.rules, *map(_bridge, mixed)], symbols)
+        self.program = Program([*self.rules, *(bridge(key, _STORED.format(key[0])) for key in mixed)], symbols)
         self._database = Database(self.program, shared, room=len(own) // 2, snug=True)
         self._examples = self._load_examples(keys, own)
         self._compiled: dict[tuple[Term, Body], Query] = {}
@@ -58,7 +58,7 @@ class Store:
         """A query that is compiled once."""
         query = self._compiled.get((head, body))
         if query is None:
-            query = self._compiled[head, body] = self.program.compile([Rule(head, body)], given=given)
+            query = self._compiled[head, body] = self.program.compile([self._rule(head, body)], given=given)
         return query
 
     def add_constants(self, constants: Iterable[Value]) -> tuple[tuple[Value, ...], range]:
@@ -75,7 +75,7 @@ class Store:
 
     def holds(self, keys: Sequence[Var], body: Body, rows: Indices) -> Flags:
         """For each of some examples, whether a query holds."""
-        check = packs.compile_check(self.program, Rule(Term("test", *keys), body))
+        check = packs.compile_check(self.program, self._rule(Term("test", *keys), body))
         cells = np.full((len(rows), 1), packs.UNKNOWN, np.uint8)
         pack = self.context(Path.start(keys), 0), [packs.Test(check, 0, range(len(keys)))]
         self.settle(packs.plan_of([pack]), rows, cells)
@@ -94,6 +94,10 @@ class Store:
         rows = self.rows if len(self._examples.atoms) else self.rows[:1]
         return {head[1] for heads in self.solutions(rule, rows.tolist()) for head in heads}
 
+    def _rule(self, head: Term, body: Body) -> Rule:
+        """A query that is put together from several lines, so that its faults are placed at the file."""
+        return Rule(head, body, self.dataset.where)
+
     def _load_examples(self, keys: Words, own: Words) -> packs.Examples:
         examples = self.dataset.examples
         atoms = self._database.intern(own)
@@ -109,8 +113,3 @@ class Store:
 def _renamed(facts: Iterable[Fact], predicates: Container[Predicate]) -> Iterator[Fact]:
     for fact in facts:
         yield (_STORED.format(fact[0]), *fact[1:]) if (fact[0], len(fact) - 1) in predicates else fact
-
-
-def _bridge(predicate: Predicate) -> Rule:
-    name, parameters = predicate[0], [variable(position) for position in range(predicate[1])]
-    return Rule(Term(name, *parameters), (Term(_STORED.format(name), *parameters),))

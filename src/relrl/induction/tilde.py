@@ -32,8 +32,8 @@ class Tilde:
         generators = [source for source in sources if isinstance(source, Rule)]
         self.store = Store(dataset, [mode.body for mode in language.all_modes] + [rule.body for rule in generators])
         self.dead_modes = checks.check_language(self.store, generators)
-        """Remarks on the modes that can give no test."""
-        self.remarks = [*self.dead_modes, *checks.idle_declarations(self.store)]
+        """Why some modes can give no test."""
+        self.remarks = [*map(str, self.dead_modes), *checks.idle_declarations(self.store)]
         """All that a user should know of the language."""
         refiner = Refiner(self.store, language, settings.max_lookahead, settings.exhaustive_lookahead)
         self._grower, self._root = Grower(Table(refiner), settings), refiner.root.path

@@ -46,10 +46,9 @@ class Definitions:
             facts = [rule.head for rule in rules if not rule.body and not variables(rule.head)]
             others = [rule for rule in rules if rule.body or variables(rule.head)]
             if facts and others:
-                # A relation is either stored or derived, so the facts get one of their own.
-                stored, parameters = f"{name}#facts", [Var(f"X{position}") for position in range(arity)]
+                stored = f"{name}#facts"
                 facts = [Term(stored, *fact.args) for fact in facts]
-                others.append(Rule(Term(name, *parameters), (Term(stored, *parameters),)))
+                others.append(bridge((name, arity), stored))
             self.facts += facts
             if others:
                 derived[name, arity] = others
@@ -75,6 +74,12 @@ class Definitions:
             for rule in rules:
                 self.clauses(rule, given=variables(rule.head))
             self.inlined[predicate] = rules
+
+
+def bridge(predicate: Predicate, stored: str) -> Rule:
+    """A relation is either stored or derived. So a predicate with rules reads its facts from one of their own."""
+    parameters = [Var(f"X{position}") for position in range(predicate[1])]
+    return Rule(Term(predicate[0], *parameters), (Term(stored, *parameters),))
 
 
 @contextmanager

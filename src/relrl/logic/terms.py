@@ -187,7 +187,7 @@ def uses(body: Body, monotone: bool = True) -> Iterator[tuple[Predicate, bool]]:
                 for branch in literal.branches:
                     yield from uses(branch, monotone)
             case Aggregate():
-                for predicate, _ in uses(literal.body):
+                for predicate in dict(uses(literal.body)):
                     yield from ((predicate, True), (predicate, False))
             case Distance() | Closer():
                 for predicate in graph_predicates(literal):

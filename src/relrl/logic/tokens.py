@@ -44,7 +44,6 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = re.compile(r"''|\\x([0-9a-fA-F]+)\\|\\(.)")
-_NON_FINITE = {INFINITY: math.inf, NOT_A_NUMBER: math.nan}
 _LONGEST_QUOTATION = 40
 
 
@@ -95,8 +94,8 @@ class Tokens:
 
     def number(self) -> int | float:
         """The value of the current token, which is a number."""
-        if self.text in _NON_FINITE:
-            return _NON_FINITE[self.text]
+        if self.text in (INFINITY, NOT_A_NUMBER):
+            raise self.error(f"{self.text} is not a finite number.")
         value = float(self.text)
         if math.isinf(value):
             raise self.error("this number is too large for a double-precision float.")

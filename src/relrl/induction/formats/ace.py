@@ -146,7 +146,7 @@ def _as_atom(label: Value) -> Term:
 
 def _derive(dataset: Dataset) -> list[list[Term]]:
     """The facts of the target in each example."""
-    query = Rule(dataset.target.atom, (dataset.target.atom,))
+    query = Rule(dataset.target.atom, (dataset.target.atom,), dataset.where)
     return Store(dataset, [query.body]).solutions(query, range(len(dataset.examples)))
 
 

@@ -153,7 +153,7 @@ class Declarations:
 
     def _measured(self, node: Node) -> Term:
         atom, value = map(self._argument, node.args)
-        if not isinstance(atom, Term) or not isinstance(value, Var) or value not in atom.args:
+        if not isinstance(atom, Term) or not isinstance(value, Var) or value not in atom.args or _nests(atom):
             raise self._error("expected an atom and one of its variables, as in euclid(q(X), X).", node)
         if len(variables(atom)) > 1 and not self._nodes["predict"]:
             raise self._error("the atom may have only the variable that is measured.", node)
@@ -189,6 +189,11 @@ class Declarations:
 
     def _error(self, cause: str, node: Node) -> InputError:
         return InputError(cause, self._where(node))
+
+
+def _nests(atom: Term) -> bool:
+    """Whether it has a variable inside an argument."""
+    return any(isinstance(argument, Term) and variables(argument) for argument in atom.args)
 
 
 def _spelling(node: Node) -> Iterator[tuple[str, float, int]]:

@@ -138,7 +138,8 @@ class ModeReader:
         """The declared types of an atom, with type variables of its own. A comparison needs no declaration."""
         if self._types is None:
             return [(UNTYPED,) * len(part.args)]
-        declared = self._types.get(part.key) or ([(Var("T"), Var("T"))] if part.name in INFIX else [])
+        is_comparison = part.name in INFIX and len(part.args) == 2
+        declared = self._types.get(part.key) or ([(Var("T"), Var("T"))] if is_comparison else [])
         if not declared:
             name, arity = part.key
             hint = did_you_mean(f"{name}/{arity}", (f"{name}/{arity}" for name, arity in self._types))

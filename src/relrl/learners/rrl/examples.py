@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relrl.errors import InputError
+from relrl.errors import InputError, Location
 from relrl.induction import checks
 from relrl.induction.dataset import CLASS, Dataset, Target
 from relrl.induction.language import Language
@@ -51,7 +51,8 @@ class Examples:
         self._bias, inlined = bias, [rule for rules in vocabulary.inlined.values() for rule in rules]
         # What rules derive is worked out once for each state, and stored with it.
         language = bias.declared if isinstance(bias, DeclaredBias) else Language(())
-        dataset = Dataset(Target(CLASS), (), background=inlined, language=language)
+        where = Location(str(task.language)) if task.language else None
+        dataset = Dataset(Target(CLASS), (), background=inlined, language=language, where=where)
         self.store = OnlineStore(dataset, [(rule.head,) for rule in inlined])
         self.store.predicates |= set(bias.reads)
         rules = [*task.axioms, *companion_rules(task.signature), *background]
@@ -114,7 +115,7 @@ class Examples:
 
     def _check(self, bias: DeclaredBias) -> list[str]:
         if dead := checks.check_language(self.store, ()):
-            raise InputError(dead[0])
+            raise dead[0]
         return list(bias.remarks)
 
     def _bind(self, names: tuple[Var, ...]) -> None:

@@ -1,0 +1,6 @@
+(define (problem morning) (:domain lift)
+  (:objects first second - floor ann - person kim - child)
+  (:init (lift-at lobby) (waits ann first) (wants ann second) (waits kim second) (wants kim lobby)
+         (= (fare lobby) 0) (= (fare first) 1) (= (fare second) 3) (= (total-cost) 0))
+  (:goal (and (served ann) (not (waits kim second)) (not (lit))))
+  (:metric minimize (total-cost)))

@@ -1,0 +1,6 @@
+(define (problem night) (:domain storm)
+  (:objects a b - mast)
+  (:init (up base) (link base a) (link base b) (not (storm)) (= (worth a) 2) (= (worth b) -0.5) (= (worth base) 0)
+         (probabilistic 0.3 (up a) 1/2 (and (up b) (link a b))))
+  (:goal (forall (?n - mast) (up ?n))) (:goal-reward 10) (:horizon 20) (:discount 0.9)
+  (:metric maximize (reward)))
