@@ -1,8 +1,8 @@
 import errno
 import os
+import resource
 import stat
 import threading
-from pathlib import Path
 
 import pytest
 
@@ -84,15 +84,14 @@ def test_a_read_only_file_is_not_rewritten(tmp_path, monkeypatch):
     assert path.read_text() == "old"
 
 
-def test_a_write_that_fails_halfway_leaves_the_old_file(tmp_path, monkeypatch):
-    def fill_the_disk(self, content):
-        self.write_text(content[:1].decode())
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    path = tmp_path / "policy.pl"
+def test_a_write_that_fails_halfway_leaves_the_old_file(tmp_path):
+    path, limit = tmp_path / "policy.pl", resource.getrlimit(resource.RLIMIT_FSIZE)
     write_text(path, "old")
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
-    with pytest.raises(InputError, match="cannot write the file: No space left on device"):
-        write_text(path, "new")
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10, limit[1]))
+    try:
+        with pytest.raises(InputError, match="cannot write the file: File too large"):
+            write_text(path, "new" * 10)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limit)
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]

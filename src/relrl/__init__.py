@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from relrl.learners.learner import Progress as Progress
     from relrl.learners.learner import Task as Task
     from relrl.learners.learner import Training as Training
+    from relrl.learners.training import TrainingError as TrainingError
     from relrl.learners.training import train as train
     from relrl.logic.signature import Signature as Signature
     from relrl.logic.terms import Term as Term
@@ -90,6 +91,7 @@ _MODULES = {
     "Task": "learners.learner",
     "Term": "logic.terms",
     "Training": "learners.learner",
+    "TrainingError": "learners.training",
     "Tree": "induction.tree",
     "TreeClassifier": "induction.estimators",
     "TreeRegressor": "induction.estimators",
@@ -128,8 +130,13 @@ if not TYPE_CHECKING:
             return importlib.import_module("importlib.metadata").version(__name__)
         if name not in _MODULES:
             raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-        globals()[name] = getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
-        return globals()[name]
+        value = getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+        if not isinstance(value, type):
+            # Only a user's calls pay for the check. Pickle must find the checked function here.
+            value = importlib.import_module(f"{__name__}.arguments").checked(value)
+            value.__module__ = __name__
+        globals()[name] = value
+        return value
 
     def __dir__():
         return [*_MODULES, "__version__"]

@@ -28,6 +28,10 @@ class InputError(ValueError):
         return f"{self.where}: {self.cause}" if self.where else self.cause
 
 
+class WorldError(InputError):
+    """A fault in the code of a user's world."""
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence, with a leading space, that offers the nearest known name; empty if none is near."""
     nearest = difflib.get_close_matches(name, sorted(known), n=1)

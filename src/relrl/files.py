@@ -63,9 +63,13 @@ def _replace(target: Path, content: bytes) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".relrl-{secrets.token_hex(8)}.tmp")
     try:
-        if target.exists():
+        if replaces := target.exists():
             _inherit_permissions(draft, target)
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            file.write(content)
+            if replaces:  # Or a loss of power could leave neither the old content nor the new.
+                file.flush()
+                os.fsync(file)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

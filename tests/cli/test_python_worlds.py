@@ -222,7 +222,7 @@ def test_a_likely_mistake_gets_a_warning(edited, alone, old, new, message):
         ("dice.py:fixed --size 3", "'fixed' is one fixed world, so it has no setting 'size'."),
         ("dice.py --size 2-2000", "at most 100"),
         ("dice:Dice", "as in dice.py:Dice."),
-        ("dice.py --max-steps 0", "the step limit must be more than 0"),
+        ("dice.py --max-steps 0", "the step limit must be at least 1"),
         ("dice.py problems", "makes its own problems"),
         ("dies.py:make", "dies.py: cannot read the file"),
     ],
@@ -231,3 +231,20 @@ def test_bad_words_are_refused(edited, words, message):
     result = edited(f"evaluate random {words}")
     assert result.code == 2
     assert message in result.err
+
+
+@pytest.mark.parametrize("learner", ["tiles", "p-rrl", "tabular"])
+def test_what_was_learned_before_a_world_fails_is_kept_beside_the_old_policy(edited, folder, learner):
+    failing = "self.steps = getattr(self, 'steps', 0) + 1; self.shown = action[self.steps // 901 + 1]"
+    result = edited(f"train dice.py --learner {learner} -o dice.pl --steps 2000", "self.shown = action[1]", failing)
+    assert (result.code, (folder / "dice.pl").read_text()) == (2, POLICY)
+    assert result.err.startswith("dice.py:29: IndexError")
+    assert result.err.endswith("learned in 900 steps until then is saved in dice.unfinished.pl.\n")
+    assert edited("evaluate dice.unfinished.pl dice.py --json").json["mean_steps"] == 1
+
+
+@pytest.mark.parametrize("learner", ["rules", "tiles", "tabular"])
+def test_rewards_too_large_to_add_up_are_refused_at_their_line(edited, learner):
+    result = edited(f"train dice.py --learner {learner} -o new.pl --json --world-set price=1e307")
+    assert (result.code, result.out) == (2, "")
+    assert result.err.startswith("dice.py:28: step must return a finite number as the reward, not -1e+307. The limit")

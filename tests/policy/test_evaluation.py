@@ -43,11 +43,24 @@ def test_each_problem_is_one_episode_by_default(world_of):
 
 
 def test_an_unsolved_episode_is_charged_for_the_steps_left(world_of):
-    world = world_of(ROADS, roads_problem(("a", "b", 5), ("a", "home", 7)))
+    world = world_of(ROADS, roads_problem(("a", "b", 5), ("a", "home", 7), ("b", "home", 9)))
     assert relrl.evaluate(roads_policy(), world, max_steps=20).mean_return == -7
     result = relrl.evaluate(roads_policy("drive(_, b)."), world, max_steps=20)
     assert (result.solved, result.failures, result.mean_steps, result.mean_return) == (0, {"stuck": 1}, None, -5 - 19)
     assert result.mean_return_interval is None
+
+
+def test_the_charge_is_discounted(world_of):
+    problem = roads_problem(("a", "b", 5), ("b", "home", 1)).replace("(:goal", "(:discount 0.5) (:goal")
+    result = relrl.evaluate(roads_policy("drive(_, b)."), world_of(ROADS, problem), max_steps=3)
+    assert result.mean_return == -5 - 0.5 - 0.25
+
+
+def test_a_dead_end_scores_as_it_does_in_a_black_box(world_of):
+    model, policy = world_of(ROADS, roads_problem(("a", "b", 5), ("a", "home", 7))), roads_policy("drive(_, b).")
+    for world in (model, relrl.Simulator(model)):
+        result = relrl.evaluate(policy, world, episodes=1)
+        assert (result.failures, result.mean_return) == ({"dead end": 1}, -5)
 
 
 def test_a_detour_is_solved_but_not_optimal(world_of):

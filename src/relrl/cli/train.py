@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -63,7 +64,7 @@ def train(
     options: WorldOptions = DEFAULTS,
 ) -> Exit:
     """Learn a policy on a world's problems, print it and save it."""
-    with progress_bar("Reading") as bar:
+    with _keeping_unfinished(output), progress_bar("Reading") as bar:
         from relrl.policy.subroutines import load_subroutine  # Help pages need not wait for it.
         from relrl.worlds.naming import files_named
 
@@ -104,6 +105,19 @@ def train(
         return Exit.INTERRUPTED
     has_chance = isinstance(opened, relrl.Model) and opened.domain.has_chance
     return Exit.UNSOLVED if training.unsolved and not has_chance else Exit.DONE
+
+
+@contextmanager
+def _keeping_unfinished(output: Path) -> Iterator[None]:
+    """What was learned before a world failed goes to a file of its own, as the output may hold a finished policy."""
+    try:
+        yield
+    except relrl.TrainingError as error:
+        if not error.training.steps or not error.training.policy.tiers:
+            raise
+        error.training.policy.save(beside := output.with_stem(f"{output.stem}.unfinished"))
+        kept = f"What was learned in {counted(error.training.steps, 'step')} until then is saved in {beside}."
+        raise relrl.InputError(f"{error.cause}\n{kept}", error.where) from error
 
 
 def _abridged(text: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from relrl.arguments import checked
 from relrl.files import PathLike, write_text
 from relrl.induction.dataset import Dataset, Target
 from relrl.logic.printer import format_body, format_term
@@ -60,12 +61,14 @@ class Tree:
         """The nodes, in their order."""
         return walk(self.root, self.nodes)
 
+    @checked
     def predict(self, dataset: Dataset) -> list[Value]:
         """The class or the number for each example of a data set."""
         from relrl.induction.prediction import classify
 
         return [leaf.value for leaf in classify(self, dataset)]
 
+    @checked
     def save(self, path: PathLike) -> None:
         from relrl.induction.file import format_tree
 

@@ -1,16 +1,18 @@
 """What every learner takes and gives."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple, Protocol
 
+from relrl.errors import WorldError
 from relrl.logic.signature import Signature
-from relrl.logic.terms import Rule
+from relrl.logic.terms import Body, Rule
 from relrl.policy.policy import Policy
 from relrl.worlds.blackbox.wrapping import black_box
 from relrl.worlds.instances import Instances
 from relrl.worlds.model import Model, Problem
+from relrl.worlds.subgoal_rules import common_subgoal
 from relrl.worlds.world import World
 
 Ending = Literal["finished", "out of effort", "time limit", "interrupted"]
@@ -76,6 +78,10 @@ class Task:
         """The rules of the policy to start from."""
         return self.start_from.rules if self.start_from else ()
 
+    def subgoal_among(self, goals: Iterable[Body]) -> Rule | None:
+        """What a policy achieves: the subgoal that was posed, or else one that all its goals are instances of."""
+        return self.subgoal or common_subgoal(self.signature, goals)
+
     def black_box(self) -> World:
         """The world, to be reset and stepped."""
         return black_box(self.world, self.max_steps)
@@ -118,6 +124,8 @@ class Training:
     """Columns, with a row for each point of the learning curve."""
     remarks: tuple[str, ...] = ()
     """What a user should know of how it was learned."""
+    error: WorldError | None = None
+    """What interrupted it, if that was a fault in the world's code. `train` raises it."""
 
 
 class Learner(Protocol):

@@ -7,19 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from relrl.errors import InputError, did_you_mean
+from relrl.errors import InputError, Location, did_you_mean
 from relrl.files import PathLike
 from relrl.learners.learner import Learner, Progress, Task, Training
 from relrl.logic.reader import read_rules
 from relrl.logic.terms import Rule
 from relrl.policy.compatibility import require_compatible
+from relrl.policy.interval import require_averageable
 from relrl.policy.policy import Policy
 from relrl.settings import configured, require_positive, require_time_limit
 from relrl.worlds.blackbox.loading import python_file, python_object
 from relrl.worlds.blackbox.wrapping import black_box, domain_of
 from relrl.worlds.model import Model
 from relrl.worlds.names import require_defined
-from relrl.worlds.subgoal_rules import common_subgoal
 from relrl.worlds.world import World
 
 # Each is imported only when it is used.
@@ -32,6 +32,14 @@ LEARNERS = {
 }
 _OPTIONAL = "start_from", "episodes", "steps", "language", "subroutines", "curve"
 _GOALS_COMPARED = 20
+
+
+class TrainingError(InputError):
+    """A fault in the world's code that ended a run. `training` has what was learned until then."""
+
+    def __init__(self, cause: str, where: Location | None, training: Training) -> None:
+        super().__init__(cause, where)
+        self.training, self.args = training, (cause, where, training)
 
 
 def train(
@@ -58,7 +66,7 @@ def train(
     of the world's own. `subroutines` take the place of the world's actions. `start_from` is a policy to go on from.
     """
     require_time_limit(time_limit)
-    require_positive({"the number of episodes": episodes, "the number of steps": steps})
+    require_positive({"the number of episodes": episodes, "the number of steps": steps, "the step limit": max_steps})
     method = configure(learner, settings or {}) if isinstance(learner, str) else learner
     world = world if isinstance(world, Model) else black_box(world, max_steps)
     rules = _background(world, background) if background else ()
@@ -80,7 +88,11 @@ def train(
     for policy in filter(None, (start_from, *task.subroutines)):
         require_compatible(policy, domain_of(world))
     require_defined(task.signature, task.axioms, task.background)
-    return _with_subgoal(method.learn(task), task)
+    training = method.learn(task)
+    if training.error:
+        raise TrainingError(training.error.cause, training.error.where, training) from training.error.__cause__
+    require_averageable([training.reward_per_episode or 0])
+    return _with_subgoal(training, task)
 
 
 def configure(name: str, settings: Mapping[str, Any]) -> Learner:
@@ -127,5 +139,5 @@ def _with_subgoal(training: Training, task: Task) -> Training:
     if training.policy.subgoal or not isinstance(task.world, Model):
         return training
     problems = itertools.islice(task.world.episodes(task.seed), _GOALS_COMPARED)
-    subgoal = task.subgoal or common_subgoal(task.signature, (problem.goal for problem in problems))
+    subgoal = task.subgoal_among(problem.goal for problem in problems)
     return replace(training, policy=replace(training.policy, subgoal=subgoal))

@@ -18,7 +18,7 @@ from relrl.logic.terms import Term
 from relrl.policy.choosing import Chooser, Frame, definitions
 from relrl.policy.listing import Listed, Listing
 from relrl.policy.policy import Policy
-from relrl.worlds.dynamics import Dynamics, Encoder
+from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.model import Domain, Problem
 from relrl.worlds.space import States, StateSpace, assume
 
@@ -26,11 +26,8 @@ from relrl.worlds.space import States, StateSpace, assume
 class Tally:
     """Judges one policy on the states of each problem that it is shown. A state is counted only once."""
 
-    def __init__(self, policy: Policy | None, domain: Domain, encoder: Encoder) -> None:
-        self._policy = policy
-        self._dynamics = Dynamics(domain, definitions(policy) if policy else (), encoder)
-        self._listing = Listing(self._dynamics)
-        self._chooser: Chooser | None = None
+    def __init__(self, dynamics: Dynamics, chooser: Chooser | None) -> None:
+        self._listing, self._chooser = Listing(dynamics), chooser
         self._pairs = self._right = 0
 
     @property
@@ -41,8 +38,6 @@ class Tally:
         """Count a problem's states. Returns the fewest steps that solve it, `UNSOLVABLE`, or None if unknown."""
         optimum = self._listing.add(problem)
         if self._listing.spaces:
-            if self._policy and not self._chooser:
-                self._chooser = _chooser(self._dynamics, self._policy)
             right, pairs = _judge(self._listing.spaces.pop(), self._chooser)
             self._right, self._pairs = self._right + right, self._pairs + pairs
         return optimum
@@ -61,7 +56,7 @@ class Exam:
     def accuracy(self, policy: Policy) -> float | None:
         if not self.listing.complete:
             return None
-        chooser = _chooser(self.dynamics, policy)
+        chooser = Chooser(self.dynamics.program, policy, [schema.rule for schema in self.dynamics.domain.schemas])
         right, pairs = np.sum([_judge(listed, chooser) for listed in self.listing.spaces], axis=0).tolist()
         return right / pairs if pairs else None
 
@@ -70,10 +65,6 @@ def choices(space: StateSpace, rules: Indices) -> Iterator[set[Term]]:
     """For each state, the actions and the calls that a policy's compiled rules may pick."""
     state = space.database
     return (set(state.terms(state.read_atoms(_matches, rules))) for _ in _entered(space, range(len(space))))
-
-
-def _chooser(dynamics: Dynamics, policy: Policy) -> Chooser:
-    return Chooser(dynamics.program, policy, [schema.rule for schema in dynamics.domain.schemas])
 
 
 def _judge(listed: Listed, chooser: Chooser | None) -> tuple[int, int]:

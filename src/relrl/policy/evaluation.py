@@ -6,21 +6,22 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
-from relrl.errors import InputError
+from relrl.logic.engine import Query
 from relrl.policy.accuracy import Tally
 from relrl.policy.compatibility import require_compatible
-from relrl.policy.interval import interval
+from relrl.policy.interval import interval, require_averageable
 from relrl.policy.player import Episode, Player, Status, Watch
 from relrl.policy.policy import Policy
 from relrl.policy.trials import Ending, trials
+from relrl.settings import require_positive
 from relrl.worlds.blackbox.wrapping import black_box, domain_of
 from relrl.worlds.model import Model, Problem, step_limit
 from relrl.worlds.world import World
 
 _EPISODES = 100
-_LARGEST_RETURN = 1e150
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ class Evaluation:
     mean_steps: float | None
     """Of the solved episodes."""
     mean_return: float
-    """The discounted sum of the rewards. On a model with a goal and no reward for it, an unsolved episode is also
-    charged 1 for each step left to its limit."""
+    """The discounted sum of the rewards. On a model with a goal and no reward for it, an episode that ends in a loop
+    or with no rule firing is also charged 1 for each step left to its limit."""
     mean_return_interval: tuple[float, float] | None
     """A 95% confidence interval, if there is more than one episode."""
     optimal: int | None
@@ -67,8 +68,7 @@ def evaluate(
 
     `progress` is told how many episodes are done, and of how many.
     """
-    if episodes is not None and episodes < 1:
-        raise InputError(f"the number of episodes must be at least 1, not {episodes}.")
+    require_positive({"the number of episodes": episodes})
     if not isinstance(world, Model):
         world = black_box(world, max_steps)
     if policy:
@@ -127,7 +127,7 @@ class _Scorer:
     def __init__(self, policy: Policy | None, model: Model) -> None:
         self._model = model
         self._player = Player(policy, model.domain)
-        self._tally = Tally(policy, model.domain, self._player.dynamics.encoder)
+        self._tally = Tally(self._player.dynamics, self._player.chooser)
         self.has_goal = False
 
     @property
@@ -141,7 +141,7 @@ class _Scorer:
             self.has_goal |= problem.has_goal
             optimum = self._optimum(problem, ask_the_model=all_known)
             all_known &= optimum is not None
-            yield _score(problem, episode, game.limit, optimum)
+            yield self._score(game, episode, optimum)
 
     def _optimum(self, problem: Problem, ask_the_model: bool) -> int | None:
         if self._model.domain.has_chance or not problem.has_goal:
@@ -149,23 +149,30 @@ class _Scorer:
         optimum = self._tally.add(problem)
         return self._model.optimum(problem) if optimum is None and ask_the_model else optimum
 
+    def _score(self, game: Game, episode: Episode, optimum: int | None) -> _Score:
+        problem, steps = game.problem, len(episode.actions)
+        if episode.status == "stuck" and not any(map(episode.state.holds, self._preconditions)):
+            return _Score("dead end" if problem.has_goal else "finished", steps, episode.return_, optimum)
+        if not problem.has_goal:
+            return _Score("stuck" if episode.status == "stuck" else "finished", steps, episode.return_)
+        # Without the charge, a policy that gives up at once would have the best return of all.
+        is_free = episode.status == "solved" or problem.goal_reward
+        charge = 0 if is_free else _discounted_steps(steps, game.limit, problem.discount)
+        return _Score(episode.status, steps, episode.return_ - charge, optimum)
 
-def _score(problem: Problem, episode: Episode, limit: int, optimum: int | None) -> _Score:
-    steps = len(episode.actions)
-    if not problem.has_goal:
-        return _Score("stuck" if episode.status == "stuck" else "finished", steps, episode.return_)
-    # Without the charge, a policy that gives up at once would have the best return of all.
-    charge = 0 if episode.status == "solved" or problem.goal_reward else limit - steps
-    return _Score(episode.status, steps, episode.return_ - charge, optimum)
+    @cached_property
+    def _preconditions(self) -> list[Query]:
+        return [self._player.dynamics.program.compile([schema.rule]) for schema in self._model.domain.schemas]
+
+
+def _discounted_steps(first: int, end: int, discount: float) -> float:
+    return end - first if discount == 1 else (discount**first - discount**end) / (1 - discount)
 
 
 def _summarise(scores: Sequence[_Score], accuracy: float | None, has_goal: bool) -> Evaluation:
     solved = [score for score in scores if score.status == "solved"]
     returns = [score.return_ for score in scores]
-    if not all(abs(return_) < _LARGEST_RETURN for return_ in returns):
-        raise InputError(
-            f"an episode's return is beyond {_LARGEST_RETURN:g}, too large to average. Scale the rewards down."
-        )
+    require_averageable(returns)
     all_known = all(score.optimum is not None for score in scores)
     return Evaluation(
         episodes=len(scores),

@@ -2,10 +2,20 @@
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+from relrl import limits
+from relrl.errors import InputError
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
 _FEW_DEGREES = {1: 12.7062, 2: 4.3027, 3: 3.1824, 4: 2.7764, 5: 2.5706, 6: 2.4469, 7: 2.3646}
+
+
+def require_averageable(returns: Iterable[float]) -> None:
+    if not all(abs(return_) < limits.RETURN for return_ in returns):
+        raise InputError(
+            f"an episode's return is beyond {limits.RETURN:g}, too large to average. Scale the rewards down."
+        )
 
 
 def interval(values: Sequence[float]) -> tuple[float, float] | None:

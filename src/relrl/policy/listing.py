@@ -1,9 +1,5 @@
 """All state-action pairs of problems that are small enough, and which of them are optimal."""
 
-import functools
-import random
-from collections import defaultdict
-from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +8,7 @@ from relrl.kernels import Flags
 from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.model import Problem
 from relrl.worlds.space import StateSpace, explore
+from relrl.worlds.zobrist import Zobrist
 
 # Enough for seven blocks, or for a thousand arrangements of five.
 _STATES_OF_ONE_PROBLEM = 40_000
@@ -31,8 +28,7 @@ class Listing:
 
     def __init__(self, dynamics: Dynamics) -> None:
         self._dynamics = dynamics
-        # A state's key is the sum of random words for its facts and its setting (Zobrist hashing).
-        self._words: dict[Hashable, int] = defaultdict(functools.partial(random.Random(0).getrandbits, 64))
+        self._words = Zobrist()
         self._distances: dict[int, int] = {}
         self._states_left = _STATES_IN_ALL
         self.complete = not dynamics.domain.has_chance
@@ -47,7 +43,7 @@ class Listing:
         facts = {fact for fact in problem.facts if fact.key in fluents}
         parts = problem.objects.items(), set(problem.facts) - facts, problem.goal
         setting = self._words[tuple(map(frozenset, parts))]
-        start = (setting + sum(self._words[fact] for fact in facts)) % 2**64
+        start = self._words.key(facts, setting)
         if start not in self._distances:
             limit = min(_STATES_OF_ONE_PROBLEM, self._states_left)
             if space := explore(self._dynamics, problem, max(1, limit), past_goals=True):

@@ -19,6 +19,7 @@ from relrl.policy.acting import RANDOM_MATCH, choose
 from relrl.policy.compatibility import require_compatible
 from relrl.policy.player import Player
 from relrl.policy.policy import Policy
+from relrl.settings import require_positive
 from relrl.worlds.arena import Arena
 from relrl.worlds.encoding import Encoder
 from relrl.worlds.implied import without_implied_types
@@ -104,8 +105,7 @@ def rollouts(
 
     An episode ends at the goal, at the step limit, or where no action is legal or no rule fires.
     """
-    if episodes < 1:
-        raise InputError(f"the number of episodes must be at least 1, not {episodes}.")
+    require_positive({"the number of episodes": episodes})
     if not isinstance(world, Model) or (policy and policy.subroutines):
         raise InputError("rollouts need a model, and a policy without subroutines. Use `evaluate` for the others.")
     if policy:

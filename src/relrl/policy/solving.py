@@ -15,7 +15,7 @@ from relrl.policy.compatibility import require_compatible
 from relrl.policy.diagnosis import Diagnosis
 from relrl.policy.player import Player, Status
 from relrl.policy.policy import Policy
-from relrl.settings import require_time_limit
+from relrl.settings import require_positive, require_time_limit
 from relrl.worlds.model import Model, Source, step_limit
 from relrl.worlds.pddl import format_plan
 from relrl.worlds.world import World
@@ -70,8 +70,7 @@ def solve(
     `first` keeps to so many of the problems. `progress` is told how many are done, of how many, and the latest outcome.
     """
     require_time_limit(time_limit)
-    if first is not None and first < 1:
-        raise InputError(f"the number of problems must be at least 1, not {first}.")
+    require_positive({"the number of problems": first})
     if not isinstance(world, Model):
         raise _no_plan_for("the world is a black box")
     if world.domain.has_chance:

@@ -26,8 +26,6 @@ def declare(
     facts, moves = _typed(predicates, "predicate"), _typed(actions, "action")
     if not moves:
         raise InputError("a world needs at least one action.")
-    if not isinstance(constants or {}, Mapping) or not isinstance(supertypes or {}, Mapping):
-        raise InputError("constants and supertypes map names to types, as in {'north': 'direction'}.")
     constants, supertypes = dict(constants or {}), dict(supertypes or {})
     lists = [*facts.values(), *moves.values(), constants.values(), supertypes.keys(), supertypes.values()]
     used = [type_ for types in lists for type_ in types]

@@ -9,9 +9,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from relrl import limits
 from relrl.errors import InputError, Location
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Body, Or, Predicate, Rule, Term, Var
+from relrl.settings import require_positive
 
 NO_GOAL: Body = (Or(()),)
 """The query that never holds, for a problem that is about rewards alone."""
@@ -155,9 +157,8 @@ class Source(NamedTuple):
 
 def step_limit(problem: Problem, max_steps: int | None, default: int | None = None) -> int:
     """The most steps that an episode may take: `max_steps`, its horizon, or far more than a sensible plan needs."""
-    if max_steps is not None and max_steps < 1:
-        raise InputError(f"the step limit must be at least 1, not {max_steps}.")
-    return max_steps or problem.horizon or default or 1000 + 100 * len(problem.objects)
+    require_positive({"the step limit": max_steps})
+    return min(max_steps or problem.horizon or default or 1000 + 100 * len(problem.objects), limits.COUNT)
 
 
 def rounds(problems: int, has_chance: bool) -> int:

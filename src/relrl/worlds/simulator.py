@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from relrl.arguments import checked
 from relrl.kernels import Indices, Reals, Words, kernel
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.derive import refresh
@@ -34,6 +35,7 @@ _new = tuple.__new__  # A named tuple's own constructor takes a tenth of a step.
 class Simulator:
     """Steps through a model's episodes. A step's reward is minus its cost, and the facts include the objects' types."""
 
+    @checked
     def __init__(self, model: Model, *, max_steps: int | None = None) -> None:
         self._model, self._max_steps = model, max_steps
         self.features = getattr(model, "features", None)

@@ -235,13 +235,13 @@ def test_the_heap_stays_small_among_fresh_random_numbers(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("reward", "message"), [(float("nan"), "finite number as the reward"), (1.7e308, "a weight is no longer a finite")]
+    ("reward", "message"), [(float("nan"), "finite number as the reward"), (1e149, "a weight is no longer a finite")]
 )
 def test_a_reward_or_weight_that_is_not_finite_stops_the_run(reward, message):
     world = Meter()
     world.step = lambda action: ([], reward, False, False)
     with pytest.raises(InputError, match=message):
-        train(world, 1000, learning_rate=1, discount=1)
+        train(world, 1000, discount=1, learning_rate=1e6)
 
 
 def test_a_potential_without_a_value_stops_the_run():

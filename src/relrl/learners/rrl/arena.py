@@ -1,10 +1,8 @@
 """A world as a learner acts in it: its actions may be subroutines, and its states are numbers."""
 
-import functools
 import math
-import random
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -21,6 +19,7 @@ from relrl.policy.subroutines import gathered, subgoal_of
 from relrl.worlds.blackbox.legality import legal_fact, legality
 from relrl.worlds.goals import companion_rules, goal_facts
 from relrl.worlds.world import Start, World
+from relrl.worlds.zobrist import Zobrist
 
 _MOST_IDLE_CALLS = 100
 _STUCK = 1e6
@@ -40,8 +39,7 @@ class Arena:
         self._memory, self._witness, self._most_steps, self._deadline = memory, witness, most_steps, deadline
         self._seed: int | None = task.seed
         self._calls = _Calls(task, self._world) if task.subroutines else None
-        # A state's key is the sum of random words for its facts and its goal (Zobrist hashing).
-        self._words: dict[Hashable, int] = defaultdict(functools.partial(random.Random(0).getrandbits, 80))
+        self._words = Zobrist()
         self._states: dict[int, int] = {}
         self.steps = 0
         self.reward = 0.0
@@ -112,7 +110,7 @@ class Arena:
         return self.solved if self._for_goal else reward
 
     def _arrive(self) -> None:
-        key = sum(map(self._words.__getitem__, self._facts), self._goal_word + self._terminated)
+        key = self._words.key(self._facts, self._goal_word + self._terminated)
         if key not in self._states:
             # Only a goal that is a query says that the world's state is still an ordinary one.
             actions = self._actions() if not self._terminated or (self.solved and self._goal) else []

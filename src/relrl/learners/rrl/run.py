@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from relrl.errors import WorldError
 from relrl.kernels import cpu_seconds, wall_seconds
 from relrl.learners.learner import Ending, Progress, Task, Training
 from relrl.learners.rrl.agent import Agent
@@ -17,7 +18,6 @@ from relrl.learners.rrl.verdict import with_verdict
 from relrl.logic.terms import Body, Term, needed_rules
 from relrl.policy.policy import Policy
 from relrl.policy.subroutines import gathered
-from relrl.worlds.subgoal_rules import common_subgoal
 
 EPISODES, STEPS = 1000, 100_000
 """The limits of a run for which neither is given."""
@@ -66,7 +66,7 @@ class Run:
         curve = Curve(self._task, self.policy(), self.representation.background) if self._task.curve else None
         self._began += cpu_seconds() - began
         ended: Ending = "finished"
-        reward = 0.0
+        reward, failure = 0.0, None
         try:
             for episode in self:
                 reward += self.arena.reward
@@ -74,6 +74,8 @@ class Run:
             ended = "time limit" if wall_seconds() > self._deadline else ended
         except KeyboardInterrupt:
             ended = "interrupted"
+        except WorldError as error:
+            ended, failure = "interrupted", error
         training = Training(
             self.policy(),
             learn_seconds=cpu_seconds() - self._began,
@@ -83,7 +85,10 @@ class Run:
             reward_per_episode=reward / max(1, self.episodes),
             curve=curve.columns if curve else {},
             remarks=tuple(self._remarks()),
+            error=failure,
         )
+        if failure:
+            return training
         deadline = self._deadline if ended == "finished" else wall_seconds()
         training = with_recursion(training, self._task, deadline)
         return with_verdict(training, self._task, deadline + _SECONDS_TO_FINISH)
@@ -97,7 +102,7 @@ class Run:
             preconditions=task.preconditions,
             axioms=task.axioms,
             decision=decision,
-            subgoal=task.subgoal or common_subgoal(task.signature, self._goals),
+            subgoal=task.subgoal_among(self._goals),
             subroutines=gathered(task.subroutines, task.signature.actions),
         )
 

@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Literal, get_args
 
 import msgspec
 
-from relrl.errors import InputError
+from relrl.errors import InputError, WorldError
 from relrl.kernels import cpu_seconds, wall_seconds
 from relrl.learners.learner import Ending, Progress, Task, Training
 from relrl.learners.tiles.curve import WINDOW, Curve
@@ -73,7 +73,11 @@ class Tiles(msgspec.Struct, frozen=True, kw_only=True):
         start = _tiles_to_start_from(task)
         driver, memory, background = self._prepare(task, start)
         curve = Curve(driver, memory, wanted=task.curve)
-        ended = _live(task, driver, memory, curve)
+        ended: Ending
+        try:
+            ended, failure = _live(task, driver, memory, curve), None
+        except WorldError as error:
+            ended, failure = "interrupted", error
         curve.add_point()
         coding = TileCoding(memory.tile(), driver.steps + (start.steps if start else 0))
         needed = needed_rules((rule.body for rule in coding.tests), background)
@@ -86,6 +90,7 @@ class Tiles(msgspec.Struct, frozen=True, kw_only=True):
             reward_per_episode=driver.reward / max(driver.episodes, 1),
             curve=curve.columns,
             remarks=(str(curve),),
+            error=failure,
         )
         return _with_unsolved(training, task)
 
@@ -135,8 +140,8 @@ def _tiles_to_start_from(task: Task) -> TileCoding | None:
 
 def _live(task: Task, driver: Driver, memory: Memory, curve: Curve) -> Ending:
     """Run the task's steps or episodes. The strides depend on the clock, but nothing that is learned does."""
-    steps = min(task.steps or (_ENDLESS if task.episodes else STEPS), _ENDLESS)
-    episodes = min(task.episodes or _ENDLESS, _ENDLESS)
+    steps = task.steps or (_ENDLESS if task.episodes else STEPS)
+    episodes = task.episodes or _ENDLESS
     deadline, stride = wall_seconds() + (task.time_limit or math.inf), 1
     try:
         while driver.steps < steps:

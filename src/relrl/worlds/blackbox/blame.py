@@ -5,23 +5,23 @@ import sysconfig
 import traceback
 from pathlib import Path
 
-from relrl.errors import InputError, Location
+from relrl.errors import InputError, Location, WorldError
 from relrl.worlds.extras import missing_extra
 
 _LIBRARIES = (Path(__file__).parents[2], *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")))
 
 
-def blamed(error: BaseException, culprit: object = None) -> InputError:
+def blamed(error: BaseException, culprit: object = None) -> WorldError:
     """The error as bad input, at the last line outside any library that it passed through, or else at `culprit`."""
     if isinstance(error, InputError) and error.where and not error.where.file.startswith("<"):
-        return error
+        return WorldError(error.cause, error.where)
     if isinstance(error, SyntaxError) and error.filename:
-        return InputError(f"SyntaxError: {error.msg}.", _location(error.filename, error.lineno or 0, error.offset or 0))
+        return WorldError(f"SyntaxError: {error.msg}.", _location(error.filename, error.lineno or 0, error.offset or 0))
     lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     own = [_location(file, line) for file, line in lines if not _is_library(file)]
     known = error if isinstance(error, InputError) else missing_extra(error)
     cause = known.cause if known else "".join(traceback.format_exception_only(error)).strip()
-    return InputError(cause, own[-1] if own else place_of(culprit))
+    return WorldError(cause, own[-1] if own else place_of(culprit))
 
 
 def caller() -> Location | None:

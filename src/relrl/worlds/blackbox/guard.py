@@ -1,10 +1,10 @@
 """A user's world, held to the protocol."""
 
-import math
 from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any, TypeVar
 
+from relrl import limits
 from relrl.errors import InputError, Location
 from relrl.logic.signature import OBJECT, Signature
 from relrl.logic.terms import Term
@@ -115,8 +115,9 @@ class Guarded(BlackBox):
     def _step(self, action: Any) -> Step:
         match step := self.world.step(action):
             case (facts, reward, terminated, truncated):
-                if not (type(reward) in (int, float) or isinstance(reward, Real)) or not math.isfinite(reward):
-                    raise InputError(f"step must return a finite number as the reward, not {brief(reward)}.")
+                if not (type(reward) in (int, float) or isinstance(reward, Real)) or not abs(reward) < limits.RETURN:
+                    cause = f"step must return a finite number as the reward, not {brief(reward)}."
+                    raise InputError(f"{cause} The limit on its size is {limits.RETURN:g}.")
             case _:
                 raise InputError(f"step must return (facts, reward, terminated, truncated), not {brief(step)}.")
         gained, lost = self._observations.observe(facts)

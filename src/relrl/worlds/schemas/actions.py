@@ -106,9 +106,6 @@ def effect(then: str = "true", *, when: str = "true", chance: float | str = 1, r
 
 def one_of(*alternatives: tuple[float, Effects]) -> Alternatives:
     """Effects with their probabilities, of which one happens. If those add up to less than 1, it may be none."""
-    for pair in alternatives:
-        if not (isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], Real)):
-            raise InputError(f"an alternative is a probability and an effect, as in (0.8, 'at(To)'), not {pair!r}.")
     model.one_of(Term("trial"), *((probability, ()) for probability, _ in alternatives))  # Refuses a bad sum at once.
     return Alternatives(tuple((probability, _effects(effects)) for probability, effects in alternatives))
 
@@ -136,8 +133,6 @@ def _flat(parts: Iterable[Change | Alternatives], serials: Iterator[int]) -> Ite
 
 def _query(text: str, role: str) -> Body:
     """Each text numbers its `_` from 1, and those of two texts must not be taken for one variable."""
-    if not isinstance(text, str):
-        raise InputError(f"write the {role} as one string, such as 'at(From), road(From, To)', not {text!r}.")
     try:
         body = parse_query(text.strip() or "true")
     except InputError as error:

@@ -5,6 +5,7 @@ import statistics
 from contextlib import suppress
 from dataclasses import replace
 
+from relrl.errors import WorldError
 from relrl.kernels import cpu_seconds
 from relrl.learners.learner import Ending, Progress, Task, Training
 from relrl.learners.rules.budget import SECOND, Budget, OutOfTimeError, OutOfWorkError
@@ -41,6 +42,7 @@ class ExperienceRun:
 
     def result(self) -> Training:
         ended: Ending = "finished"
+        failure = None
         try:
             with suppress(OutOfExperienceError):
                 self._train()
@@ -50,6 +52,8 @@ class ExperienceRun:
             ended = "time limit"
         except KeyboardInterrupt:
             ended = "interrupted"
+        except WorldError as error:
+            ended, failure = "interrupted", error
         world, test = self._world, self._last_look(hurried=ended in ("time limit", "interrupted"))
         policy = test.policy if test else self._finished(Policy(self._task.signature, ()))
         problems, unsolved = self._unsolved(test)
@@ -63,6 +67,7 @@ class ExperienceRun:
             steps=world.steps,
             reward_per_episode=world.reward / max(1, world.episodes),
             remarks=(self._method(), self._verdict(test), *self._omissions()),
+            error=failure,
         )
 
     def _train(self) -> None:
