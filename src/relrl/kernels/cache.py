@@ -1,8 +1,10 @@
 """The folders of compiled kernels, one for each module that has any."""
 
+import contextlib
 import functools
 import hashlib
 import os
+import pickle
 import re
 import sys
 from pathlib import Path
@@ -10,7 +12,7 @@ from typing import Any
 
 import numba
 import platformdirs
-from numba.core import caching
+from numba.core import caching, codegen
 
 PACKAGE = Path(__file__).parent.parent
 
@@ -34,6 +36,8 @@ def compiled_with(module: str) -> list[str]:
 def folder(module: str) -> Path:
     """It is named after the callees' sources too, as Numba would go on running a caller's old copy of a changed one."""
     setting = f"{module} {sys.implementation.cache_tag} {numba.__version__} {numba.config.BOUNDSCHECK}"
+    # Machines that share a home folder must not write one file with code for different processors.
+    setting += f" {codegen.get_host_cpu_features()}"
     digest, modules = hashlib.sha256(setting.encode()), [module]
     for known in modules:
         modules += [other for other in _imports(known) if other not in modules]
@@ -98,15 +102,22 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     """Numba's cache of one function, in our folder."""
 
     _impl_class = _Storage
-    failure: OSError | None = None
+    failure: Exception | None = None
     """Why compiled code could not be saved, if it could not."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # The base class first imports the whole compiler, which is half the start-up time of a command.
-        return self._load_overload(signature, context) if os.access(self.cache_path, os.R_OK | os.X_OK) else None
+        try:
+            return self._load_overload(signature, context)
+        except (EOFError, pickle.UnpicklingError):  # A file was cut short, as by a loss of power.
+            with contextlib.suppress(OSError):
+                self.flush()
+        except OSError:
+            pass
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         try:
             super().save_overload(signature, compiled)
-        except OSError as error:
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
             KernelCache.failure = error

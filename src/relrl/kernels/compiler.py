@@ -3,8 +3,11 @@
 import functools
 import importlib
 import logging
+import signal
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any, ClassVar, get_args, get_type_hints
 
@@ -51,9 +54,10 @@ class Entry(_Typed):
             if not cache.is_complete(self.py_func.__module__):
                 Entry.compile_modules(cache.compiled_with(self.py_func.__module__))
             if not self.overloads:
-                super().compile(self.argument_types)
-                # From here on, Numba converts arguments to these types or refuses them.
-                self.disable_compile()
+                with _ctrl_c_held():
+                    super().compile(self.argument_types)
+                    # From here on, Numba converts arguments to these types or refuses them.
+                    self.disable_compile()
             return self.overloads[self.argument_types].entry_point
         finally:
             Entry.cpu_seconds, Entry.wall_seconds = time.process_time() - cpu, time.perf_counter() - wall
@@ -73,7 +77,7 @@ class Entry(_Typed):
         ):
             return
         Entry._begun.update(missing)
-        _log.warning("Compiling relrl's kernels for this machine. This happens once, and takes up to half a minute.")
+        _log.warning("Compiling relrl's kernels for this machine. This happens once, and takes under a minute.")
         for module in missing:
             importlib.import_module(module)
             for entry in Entry._all:
@@ -129,6 +133,22 @@ class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 class _HelperCompiler(addresses.Compiler):
     def __init__(self, typing_context: Any, target_context: Any, library: Any, *rest: Any) -> None:
         super().__init__(typing_context, target_context, _HelperLibrary(target_context.codegen(), "helper"), *rest)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """LLVM calls back into Python, where an interruption would be dropped and leave a kernel without its code."""
+    handler, held = signal.getsignal(signal.SIGINT), []
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda number, frame: held.append(frame))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            handler(signal.SIGINT, held[0])
 
 
 def _numba_type(hint: Any) -> Any:
