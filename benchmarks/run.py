@@ -2,6 +2,7 @@
 
 Columns:
   solved       test problems with a valid plan. An invalid plan is named, and makes the exit code 1
+  by search    with --search, the further problems with a valid plan that only a search found
   quality      the sum of min(1, best known cost / ours), over the solved problems with a known cost
   train s      CPU time of learning, with reading and without start-up
   solve s      wall time of all test problems, with reading and without start-up
@@ -32,6 +33,7 @@ class Attempt:
     cost: float | None = None
     """Of a plan that the validator accepts."""
     invalid: bool = False
+    searched: bool = False
 
 
 class Benchmark:
@@ -60,6 +62,7 @@ class Benchmark:
             "domain": domain.name,
             "seed": seed,
             "solved": _coverage(attempts),
+            **({"by search": _found_by_search(attempts)} if self._options.search else {}),
             "quality": _quality(attempts, suite.best_costs(domain.parent)),
             "rules": len(training["rules"]),
             "train s": training["learn_seconds"],
@@ -86,7 +89,8 @@ class Benchmark:
         plans = tempfile.mkdtemp(prefix="plans-", dir=policy.parent)
         flags = ["--plans", plans, "--time-limit", self._options.time_limit, *_common(seed)]
         ties = ["--random-ties"] if self._options.random_ties else []
-        return run_relrl("solve", policy, domain / "domain.pddl", *problems, *flags, *ties)
+        search = ["--search"] if self._options.search else []
+        return run_relrl("solve", policy, domain / "domain.pddl", *problems, *flags, *ties, *search)
 
     def _baseline_columns(self, domain: Path, seed: int) -> dict[str, object]:
         if not self._options.prototype:
@@ -104,18 +108,23 @@ def _check(domain: Path, outcome: dict) -> Attempt:
     if outcome["status"] != "solved":
         return Attempt(problem, seconds)
     try:
-        return Attempt(problem, seconds, plan_cost(domain / "domain.pddl", problem, Path(outcome["plan"])))
+        cost = plan_cost(domain / "domain.pddl", problem, Path(outcome["plan"]))
+        return Attempt(problem, seconds, cost, searched=outcome["searched"])
     except InvalidPlanError as error:
         print(f"Invalid plan for {problem}: {error}", file=sys.stderr)
         return Attempt(problem, seconds, invalid=True)
 
 
 def _coverage(attempts: Sequence[Attempt]) -> str:
-    return f"{sum(attempt.cost is not None for attempt in attempts)}/{len(attempts)}"
+    return f"{sum(attempt.cost is not None and not attempt.searched for attempt in attempts)}/{len(attempts)}"
+
+
+def _found_by_search(attempts: Sequence[Attempt]) -> int:
+    return sum(attempt.searched for attempt in attempts)
 
 
 def _quality(attempts: Sequence[Attempt], best: dict[Path, float]) -> float | None:
-    pairs = [(best[attempt.problem], attempt.cost) for attempt in attempts if attempt.problem in best]
+    pairs = [(best[each.problem], None if each.searched else each.cost) for each in attempts if each.problem in best]
     scores = (1.0 if cost <= known else known / cost for known, cost in pairs if cost is not None)
     return sum(scores, 0.0) if pairs else None
 
@@ -140,6 +149,7 @@ def _parse_options() -> argparse.Namespace:
     add("--time-limit", type=float, default=60, metavar="S", help="for each test problem (default: 60)")
     add("--train-limit", type=float, metavar="S", help="for each training run (default: none)")
     add("--random-ties", action="store_true", help="solve with random ties")
+    add("--search", action="store_true", help="search the problems that the policy fails")
     add("--scramble", action="store_true", help="rename and shuffle everything first, anew for each seed")
     add("--alone", metavar="SUBFOLDER", help="solve each problem of testing/SUBFOLDER in a process of its own")
     add("--prototype", type=Path, metavar="DIR", help="also run the baseline DIR/learn.py")
@@ -159,7 +169,8 @@ def main() -> int:
         benchmark = Benchmark(options, (options.keep or Path(scratch)).resolve())
         print_table(benchmark.rows())
     invalid = sum(attempt.invalid for attempt in benchmark.attempts)
-    print(f"\nSolved {_coverage(benchmark.attempts)}. Invalid plans: {invalid}.")
+    more = f", and {_found_by_search(benchmark.attempts)} more by search" if options.search else ""
+    print(f"\nSolved {_coverage(benchmark.attempts)}{more}. Invalid plans: {invalid}.")
     return 1 if invalid else 0
 
 

@@ -130,7 +130,7 @@ def test_the_version_is_the_packages(command):
         ("solve ferry.pl domain.pddl problems --plans ferry.pl", "plans need a folder"),
         ("solve ferry.pl domain.pddl problems --time-limit -1", "more than 0 seconds"),
         ("solve ferry.pl domain.pddl problems --time-limit soon", "--time-limit"),
-        ("solve ferry.pl domain.pddl problems --search", "--search"),
+        ("solve ferry.pl domain.pddl problems --memory-limit 100", "is for a search"),
         ("solve ferry.pl", "WORLD"),
         ("show '[/missing].pl'", "[/missing].pl: cannot read the file"),
         ("evaluate random blocks:stack --episodes 0", "at least 1"),

@@ -16,7 +16,7 @@ from numba.core import caching, codegen
 
 PACKAGE = Path(__file__).parent.parent
 
-_APART = ("relrl.learners.tiles.",)
+_APART = ("relrl.learners.tiles.", "relrl.policy.search.")
 _DECORATOR = re.compile(rb"^@(kernel|inner|inline)\b", re.MULTILINE)
 _IMPORT = re.compile(rb"^from (relrl[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 

@@ -10,9 +10,9 @@
 """
 
 from relrl.logic.engine.assembler import Query
-from relrl.logic.engine.database import STEPS_PER_SECOND, Database
+from relrl.logic.engine.database import STEPS_PER_SECOND, Database, TooLargeError
 from relrl.logic.engine.machine import TooMuchWorkError
 from relrl.logic.engine.program import Program
 from relrl.logic.engine.symbols import Symbols
 
-__all__ = ["STEPS_PER_SECOND", "Database", "Program", "Query", "Symbols", "TooMuchWorkError"]
+__all__ = ["STEPS_PER_SECOND", "Database", "Program", "Query", "Symbols", "TooLargeError", "TooMuchWorkError"]

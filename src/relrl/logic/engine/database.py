@@ -32,6 +32,10 @@ _NO_ROOM = Growing(np.empty(0, np.int64))
 _ENDLESS = "it derives new numbers, probably without end. Give them a bound, such as N < 100."
 
 
+class TooLargeError(InputError):
+    """A heap would have to grow past its database's `most_bytes`."""
+
+
 class Database:
     """Stored facts, and the facts that a program derives from them. The program may gain queries at any time."""
 
@@ -45,6 +49,7 @@ class Database:
         slots = 1 << (3 * len(keys) + 2 * room + 256).bit_length()
         # Each word of a key makes at most one record: the atom, or an argument's bucket.
         self.heap = new_heap(1 << (len(keys) + 2 * room + 256).bit_length() if snug else slots, 3 * slots)
+        self.most_bytes = limits.DATABASE_BYTES
         self.code, self._room = _NO_KEYS, _NO_ROOM
         self._keys, self._atoms = np.empty(256, np.int64), np.empty(256, np.int32)
         self._terms: dict[int, Term] = {}
@@ -59,8 +64,7 @@ class Database:
 
     def compacted(self, stored: Sequence[Predicate], room: int = 0) -> "Database":
         """A new database with this one's facts of some predicates. It is the only way to free atoms that are false."""
-        self._keys, end = self._collect(calls.keys_of, self._keys, self.true_atoms(stored))
-        other = Database(self.program, self._keys[:end], room=room)
+        other = Database(self.program, self.keys(self.true_atoms(stored)), room=room)
         other.heap[at.RANDOM] = self.heap[at.RANDOM]
         return other
 
@@ -103,6 +107,10 @@ class Database:
                 self.code = _NO_KEYS
                 self._blame(int(self.heap[at.CULPRIT]), _ENDLESS)
 
+    def abandon_queries(self) -> None:
+        """Call this when a kernel has raised an error of its own, perhaps in the middle of a query."""
+        self.code = _NO_KEYS
+
     def atoms(self, facts: Iterable[tuple[Any, ...]], space: Hashable = None) -> Indices:
         """The addresses of ground atoms, true or not. They stay valid for as long as this database does."""
         return self.intern(self.symbols.encode(facts, space))
@@ -111,6 +119,11 @@ class Database:
         """The addresses of encoded atoms."""
         atoms = np.empty(len(keys), np.int32)
         return atoms[: self.run(calls.intern_all, keys, atoms)]
+
+    def keys(self, atoms: Indices) -> Words:
+        """The atoms at some addresses, encoded. Any database with the same symbols can `intern` them."""
+        self._keys, end = self._collect(calls.keys_of, self._keys, atoms)
+        return self._keys[:end].copy()
 
     def truths(self, atoms: Indices) -> Flags:
         """Whether each of some atoms is true."""
@@ -139,6 +152,11 @@ class Database:
     def solutions(self, query: Query, *, given: int = 0, most: int = -1) -> list[Term]:
         """A query's heads. With `given`, only those that start with that atom's arguments."""
         return self._read_keys(calls.solutions, query.address, given, most)
+
+    def table(self, query: Query, most: int) -> Words:
+        """The words of a query's first heads, a row for each."""
+        self._keys, end = self._collect(calls.solutions, self._keys, query.address, 0, most)
+        return self._keys[:end].reshape(-1, 1 + len(query.head))[:, 1:].copy()
 
     def holds(self, query: Query, *, given: int = 0) -> bool:
         return self.run(calls.solutions, query.address, given, 1, self._keys) > 0
@@ -180,8 +198,8 @@ class Database:
             link(self.code, self.heap)
 
     def _grow(self) -> None:
-        if 2 * self.heap.nbytes > limits.DATABASE_BYTES:
-            raise InputError(f"the facts and what rules derive from them need over {limits.DATABASE_BYTES >> 30} GB.")
+        if 2 * self.heap.nbytes > self.most_bytes:
+            raise TooLargeError(f"the facts and what rules derive from them need over {self.most_bytes >> 30} GB.")
         self.heap = grown(self.heap)
 
     def _blame(self, record: int, cause: str) -> NoReturn:
