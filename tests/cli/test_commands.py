@@ -32,6 +32,8 @@ def test_solve_describes_each_problem_in_json(command):
         "old_plan": None,
         "reason": None,
         "unsolvable": False,
+        "expanded": 0,
+        "limit": None,
     }
 
 
