@@ -35,7 +35,7 @@ _STUCK_SECONDS = 120  # No signal reaches a kernel, so this ends the process.
 class Trial(NamedTuple):
     outcome: str
     """`READ`, `REFUSED`, or the kind of fault."""
-    file: Path
+    sample: Path
     content: bytes
 
 
@@ -44,6 +44,7 @@ def trials(name: str, folder: Path, count: int, seed: int = 0) -> Iterator[Trial
     reader = READERS[name]
     shutil.copytree(SAMPLES / reader.samples, folder, dirs_exist_ok=True)
     texts = {file: file.read_text() for file in sorted(folder.rglob(reader.files))}
+    samples = {file: folder / file.relative_to(folder).parts[0] for file in texts}
     mutator, rng, seen = Mutator(texts.values()), random.Random(seed), set()
     while len(seen) < count:
         file = rng.choice(list(texts))
@@ -51,7 +52,7 @@ def trials(name: str, folder: Path, count: int, seed: int = 0) -> Iterator[Trial
         if hash((file, content)) not in seen:
             seen.add(hash((file, content)))
             file.write_bytes(content)
-            yield Trial(outcome(reader, folder / file.relative_to(folder).parts[0]), file, content)
+            yield Trial(outcome(reader, samples[file]), samples[file], content)
             file.write_text(texts[file])
 
 
@@ -85,13 +86,12 @@ def fuzz(name: str, count: int, seed: int, out: Path) -> Row:
     outcomes, shortest, began = Counter[str](), dict[str, int](), time.process_time()
     shutil.rmtree(out / "current", ignore_errors=True)
     _wind_clocks()
-    for kind, file, content in trials(name, out / "current", count, seed):
+    for kind, sample, content in trials(name, out / "current", count, seed):
         outcomes[kind] += 1
         if kind not in (READ, REFUSED) and len(content) < shortest.get(kind, len(content) + 1):
             shortest[kind] = len(content)
-            sample = file.relative_to(out / "current").parts[0]
             shutil.rmtree(out / name / kind, ignore_errors=True)
-            shutil.copytree(out / "current" / sample, out / name / kind)
+            shutil.copytree(sample, out / name / kind)
         _wind_clocks()
     counts = {"Inputs": count, "Read": outcomes.pop(READ, 0), "Refused": outcomes.pop(REFUSED, 0)}
     return {"Reader": name, **counts, "Faults": outcomes.total(), "CPU s": f"{time.process_time() - began:.0f}"}

@@ -1,5 +1,6 @@
 """Small changes to a valid text that mostly keep its brackets matched, so that they reach past the parser."""
 
+import functools
 import random
 import re
 from collections import defaultdict
@@ -72,6 +73,7 @@ class Mutator:
                 tokens[start:end] = tokens[start:first] * times + tokens[first:last] + tokens[last:end] * times
 
 
+@functools.lru_cache(4096)
 def _kind(token: str) -> str:
     token = token.strip() or " "
     if token.lstrip("-")[:1].isdigit():

@@ -1,5 +1,6 @@
 """For each reader, which of a sample's files are changed, and what is done with them: reading, and then a short use."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +27,11 @@ class Reader(NamedTuple):
     use: Callable[[Path], object]
 
 
+@functools.cache
+def _simulator() -> relrl.Simulator:
+    return relrl.Simulator(_BLOCKS, max_steps=_STEPS)
+
+
 def _pddl(folder: Path) -> None:
     world = relrl.pddl(folder / "domain.pddl", folder / "problem.pddl")
     problem = next(world.episodes(0))
@@ -47,11 +53,11 @@ def _policy(folder: Path) -> None:
 
 
 def _modes(folder: Path) -> None:
-    relrl.train(_BLOCKS, learner="q-rrl", language=folder / "modes.s", episodes=1, max_steps=_STEPS)
+    relrl.train(_simulator(), learner="q-rrl", language=folder / "modes.s", episodes=1)
 
 
 def _features(folder: Path) -> None:
-    relrl.train(_BLOCKS, learner="tiles", language=folder / "features.pl", steps=_STEPS, max_steps=_STEPS)
+    relrl.train(_simulator(), learner="tiles", language=folder / "features.pl", steps=_STEPS)
 
 
 def _data(folder: Path) -> None:
