@@ -15,7 +15,7 @@ from pathlib import Path
 from measure import warm_up
 from table import Row, print_table
 
-_GIGABYTES, _CPU_SECONDS = 12, 60
+_GIGABYTES, _CPU_SECONDS = 12, 120
 _FILE_BYTES = 256 * 2**20
 
 Case = Callable[[int], list[str]]
@@ -54,7 +54,8 @@ def _ace(modes: str, examples: int, facts: Callable[[int], str]) -> list[str]:
 def _rddl(objects: int, actions: str, fluents: str) -> list[str]:
     domain = f"""domain d {{ types {{ thing : object; }};
         pvariables {{ far({fluents}) : {{ non-fluent, bool, default = false }};
-            lit : {{ state-fluent, bool, default = false }}; go({actions}) : {{ action-fluent, bool, default = false }}; }};
+            lit : {{ state-fluent, bool, default = false }};
+            go({actions}) : {{ action-fluent, bool, default = false }}; }};
         cpfs {{ lit' = ~lit; }}; reward = lit; }}"""
     instance = f"""non-fluents n {{ domain = d; objects {{ thing : {{ {_names(objects, ", ")} }}; }}; }}
         instance i {{ domain = d; non-fluents = n; max-nondef-actions = 1; horizon = 2; discount = 1.0; }}"""
@@ -109,7 +110,8 @@ CASES: dict[str, tuple[Case, int, int]] = {
     "blocks": (lambda count: _relrl(f"check blocks:stack --size {count}"), 100_000, 100_001),
     "pddl-nesting": (pddl_nesting, 200, 201),
     "rule-nesting": (lambda depth: _policy(f"{'not ' * (depth - 2)}on(A, _)"), 200, 201),
-    "disjunctions": (lambda n: _policy(", ".join(f"(X{i} = 1 ; X{i} = 2), X{i} > 0" for i in range(n))), 12, 13),
+    # The precondition of `move` has a disjunction too.
+    "disjunctions": (lambda n: _policy(", ".join(f"(X{i} = 1 ; X{i} = 2), X{i} > 0" for i in range(n))), 11, 12),
     "calls": (calls, 16_384, 16_385),
     "recursion": (lambda count: _policy("n(5)", f"n(0). n(M) :- n(N), M is N + 1, M < {count}."), 10**6, 10**6 + 1),
     "forms": (forms, 100_000, 100_001),
@@ -130,7 +132,9 @@ def _cap() -> None:
 def attempt(case: Case, size: int, expected: int) -> str:
     """The CPU time and the peak memory, or what went wrong."""
     command = [sys.executable, *case(size)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=_cap) as run:
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=_cap
+    ) as run:
         message = run.stderr.read().strip()
         _, status, usage = os.wait4(run.pid, 0)
     if (code := os.waitstatus_to_exitcode(status)) != expected:

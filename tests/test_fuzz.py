@@ -55,6 +55,8 @@ def test_aggregates_within_aggregates_take_no_exponential_time(changed):
         ("ace-settings", "keys/data.s", "cases(1)", f"cases({2**63})", "data.s:11:1: .* beyond the limit of 1e"),
         ("ace-settings", "keys/data.s", "rmode(fragile", "rmode(is", "data.s:6:1: is/1 has no type"),
         ("ace-settings", "models/data.s", "worth(X), X", "worth(f(X), X), X", "data.s:3:1: expected an atom and"),
+        ("problem", "lift/problem.pddl", "first) 1", "first) 1e308", "problem.pddl:4:.* limit on a cost or a reward"),
+        ("ace-data", "keys/data.kb", "p2, empty", "p2, f(X)", "data.kb:2:1: the value of .* has a variable"),
         ("modes", "untyped/modes.s", "goal_on(A, B)", "A < B", "modes.s: .* nothing binds"),
     ],
 )

@@ -16,7 +16,7 @@ _ODD = {
     "sign": ["-", "+", "=", "\\+", ":-", "**", "//", "<", "#", ":", "/*"],
     "other": [*"()[],;.|%'\"?\n\r\t\0\f", "\ufeff", "\u2028", "\udcff", "()", "[]", "9" * 5000],
 }
-_REPEATS = 2, 2, 3, 3, 5, 30, 66, 99, 197, 400
+_FEW, _MANY = (2, 2, 2, 3, 3, 3, 5), (30, 66, 99, 197, 400)
 
 
 class Mutator:
@@ -24,15 +24,16 @@ class Mutator:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._tokens = {text: _TOKEN.findall(text) for text in texts}
-        self._parts = [tokens[start:end] for tokens in self._tokens.values() for start, end in _parts(tokens)]
+        self._spans = {text: _parts(tokens) for text, tokens in self._tokens.items()}
+        self._parts = [self._tokens[text][start:end] for text, spans in self._spans.items() for start, end in spans]
         self._words: dict[str, list[str]] = defaultdict(list)
         for token in (token for tokens in self._tokens.values() for token in tokens):
             self._words[_kind(token)].append(token.strip())
 
     def mutant(self, text: str, rng: random.Random) -> bytes:
         tokens = list(self._tokens[text])
-        for _ in range(rng.choice((1, 1, 1, 2, 2, 4))):
-            if parts := _parts(tokens):
+        for done in range(rng.choice((1, 1, 1, 2, 2, 4))):
+            if parts := _parts(tokens) if done else self._spans[text]:
                 self._change(tokens, parts, rng)
             if len(tokens) > 2000:
                 break
@@ -61,7 +62,7 @@ class Mutator:
             case 12:
                 tokens[start:end] = [margin or " ", rng.choice(self._words[kind] or _ODD[kind])]
             case 13:
-                tokens[start:end] = tokens[start : end + (tokens[end : end + 1] == [","])] * rng.choice(_REPEATS[:6])
+                tokens[start:end] = tokens[start : end + (tokens[end : end + 1] == [","])] * rng.choice(_FEW)
             case 14:
                 lines = "".join(tokens).split("\n")
                 lines.insert(rng.randrange(len(lines)), rng.choice((lines.pop(rng.randrange(len(lines))), *lines[:9])))
@@ -69,7 +70,7 @@ class Mutator:
             case _:
                 # A part is put inside itself, many times over.
                 first, last = rng.choice([part for part in parts if start <= part[0] and part[1] <= end])
-                times = rng.choice(_REPEATS)
+                times = rng.choice(_MANY if rng.random() < 0.15 else _FEW)
                 tokens[start:end] = tokens[start:first] * times + tokens[first:last] + tokens[last:end] * times
 
 

@@ -14,6 +14,7 @@ from relrl.logic.reader import parse_rules, read_rules
 from relrl.policy.compatibility import require_compatible
 from relrl.policy.file import format_policy, parse_policy
 from relrl.policy.player import Player
+from relrl.worlds.pddl import PddlModel, read_domain
 
 _STEPS = 4
 _BLOCKS = relrl.blocks("on", size=3)
@@ -32,10 +33,21 @@ def _simulator() -> relrl.Simulator:
     return relrl.Simulator(_BLOCKS, max_steps=_STEPS)
 
 
-def _pddl(folder: Path) -> None:
+def _domain(folder: Path) -> None:
     world = relrl.pddl(folder / "domain.pddl", folder / "problem.pddl")
     problem = next(world.episodes(0))
     Player(None, world.domain).play(problem, _STEPS, seed=0)
+
+
+def _problem(folder: Path) -> None:
+    player = _player(folder / "domain.pddl")
+    problem = next(PddlModel(player.dynamics.domain, [folder / "problem.pddl"]).episodes(0))
+    player.play(problem, _STEPS, seed=0)
+
+
+@functools.lru_cache(3)
+def _player(domain: Path) -> Player:
+    return Player(None, read_domain(domain))
 
 
 def _prolog(folder: Path) -> None:
@@ -82,8 +94,8 @@ def _require_stable(text: str, again: Callable[[str], str]) -> None:
 
 
 READERS = {
-    "domain": Reader("pddl", "domain.pddl", _pddl),
-    "problem": Reader("pddl", "problem.pddl", _pddl),
+    "domain": Reader("pddl", "domain.pddl", _domain),
+    "problem": Reader("pddl", "problem.pddl", _problem),
     "prolog": Reader("prolog", "*.pl", _prolog),
     "policy": Reader("policy", "*.pl", _policy),
     "modes": Reader("modes", "*.s", _modes),

@@ -7,6 +7,7 @@ import numpy as np
 from relrl.induction.dataset import Dataset, Fact
 from relrl.induction.path import Path, members
 from relrl.kernels import ByteMatrix, Flags, Indices, Words
+from relrl.kernels.growing import Growing
 from relrl.logic.engine import Database, Program, Query, Symbols, packs
 from relrl.logic.strata import bridge
 from relrl.logic.terms import Body, Predicate, Rule, Term, Value, Var, needed_rules, uses
@@ -36,7 +37,7 @@ class Store:
         self._database = Database(self.program, shared, room=len(own) // 2, snug=True)
         self._examples = self._load_examples(keys, own)
         self._compiled: dict[tuple[Term, Body], Query] = {}
-        self._constants: Words = np.empty(0, np.int64)
+        self._constants = Growing(np.empty(0, np.int64))
 
     def __len__(self) -> int:
         return len(self._examples.spans)
@@ -65,12 +66,12 @@ class Store:
         """Some constants in the order of a test's columns, and their place for `packs.compile_check`."""
         by_word = {self.program.symbols[constant]: constant for constant in constants}
         words, start = sorted(by_word), len(self._constants)
-        self._constants = np.append(self._constants, np.array(words, np.int64))
+        self._constants.extend(words)
         return tuple(by_word[word] for word in words), range(start, len(self._constants))
 
     def settle(self, plan: Words, rows: Indices, cells: ByteMatrix) -> None:
         """Make each unknown cell true or false, by running a plan's tests."""
-        self._database.run(packs.run_packs, plan, self._constants, self._examples, rows, cells)
+        self._database.run(packs.run_packs, plan, self._constants.rows, self._examples, rows, cells)
         cells &= packs.TRUE
 
     def holds(self, keys: Sequence[Var], body: Body, rows: Indices) -> Flags:

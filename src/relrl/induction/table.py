@@ -87,7 +87,7 @@ class Table:
         first, parent = len(self._examples), self._parent
         if (count := first + len(above)) * len(self.ranks) > limits.TEST_CELLS:
             cause = f"a node has {len(self.ranks):,} tests for {count:,} examples, which is too many to keep."
-            raise InputError(f"{cause} Use fewer constants or less lookahead.")
+            raise InputError(f"{cause} Use fewer constants or less lookahead.", self._refiner.store.dataset.where)
         examples = self._examples.extend(parent.examples[above] if parent else above)
         cells = self._cells.extend(UNKNOWN, len(above))
         if parent:

@@ -156,4 +156,6 @@ def _example(atom: Term, target: Target, where: Location | None) -> Example:
     if variables(key):
         raise InputError(f"the key of {atom} has a variable. For a name, use quotes.", where)
     value = None if isinstance(atom[position], Var) else atom[position]
+    if isinstance(value, Term) and variables(value):
+        raise InputError(f"the value of {atom} has a variable. For a name, use quotes.", where)
     return Example(key[0] if len(key) == 1 else Term(LIST, *key), key, (), value, where)

@@ -3,6 +3,7 @@
 import math
 import re
 
+from relrl import limits
 from relrl.worlds.model import PROBABILITY_ROUNDING
 from relrl.worlds.pddl.syntax import FlawError, Node, word
 
@@ -23,11 +24,17 @@ def number(node: Node, index: int, rule: str, least: float = -math.inf, most: fl
 
 
 def cost(node: Node, index: int) -> float:
-    return number(node, index, "a cost must be a number that is 0 or more", least=0)
+    return _amount(node, index, "a cost must be a number that is 0 or more", least=0)
 
 
 def reward(node: Node, index: int) -> float:
-    return number(node, index, "a reward must be a number")
+    return _amount(node, index, "a reward must be a number", least=-math.inf)
+
+
+def _amount(node: Node, index: int, rule: str, least: float) -> float:
+    if abs(amount := number(node, index, rule, least)) >= limits.RETURN:
+        raise FlawError(f"the limit on a cost or a reward is {limits.RETURN:g}.", node, index)
+    return amount
 
 
 def alternatives(node: Node) -> list[tuple[float, int]]:
