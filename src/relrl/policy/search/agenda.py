@@ -51,43 +51,39 @@ class Agenda:
         """Works a slice at a time, until it has a `plan`, or another attempt would only repeat the last."""
         failures = -1
         while self.plan is None and failures < (failures := int(self._urgency.sum())):
-            milestone: _Milestone | None = self._survey(START, NOTHING)
+            milestone = self._survey(START, NOTHING)
             while milestone:
                 milestone = yield from self._after(milestone)
             self._patience *= _GROWTH
 
     def _after(self, milestone: _Milestone) -> Generator[bool, None, _Milestone | None]:
         """The next milestone: one that blocks no more literals, if there is any."""
-        search, blocking, failures = self._search, None, 0
+        blocking, failures = None, 0
         for goal in milestone.open:
             wide = self._keeping(milestone.kept)._replace(goals=np.append(milestone.kept, goal))
             narrow = self._narrowed(milestone.place, wide)
-            status = yield from self._stage(milestone.place, narrow, self._patience)
-            if status not in (SOLVED, REACHED) and narrow is not wide:
-                status = yield from self._stage(milestone.place, wide, self._patience * _WIDE_SHARE)
-            if status == SOLVED:
-                self.plan = search.place_of(search.latest).plan
+            reached = yield from self._stage(milestone.place, narrow, self._patience)
+            if not reached and self.plan is None and narrow is not wide:
+                reached = yield from self._stage(milestone.place, wide, self._patience * _WIDE_SHARE)
+            if reached and np.isin(reached.blocked, milestone.blocked).all():
+                return reached
+            blocking, failures = blocking or reached, failures + (not reached)
+            self._urgency[goal] += not reached
+            if self.plan is not None or failures == _FAILURES:
                 return None
-            if status == REACHED:
-                reached = self._survey(search.place_of(search.latest), wide.goals)
-                if np.isin(reached.blocked, milestone.blocked).all():
-                    return reached
-                blocking = blocking or reached
-            else:
-                self._urgency[goal] += 1
-                if (failures := failures + 1) == _FAILURES:
-                    return None
         return blocking
 
-    def _stage(self, place: Place, focus: Focus, patience: float) -> Generator[bool, None, int]:
-        task, search, status = self._task, self._search, PAUSED
+    def _stage(self, place: Place, focus: Focus, patience: float) -> Generator[bool, None, _Milestone | None]:
+        search, status = self._search, PAUSED
         search.begin(place, focus)
-        while status == PAUSED and search.expanded < patience:
+        while status in (PAUSED, REACHED) and search.expanded < patience:
             yield True
             status = self._advance(search)
-            if status == REACHED and task.assess(search.state_of(search.latest), task.focus) == heuristic.DEAD_END:
-                status = PAUSED
-        return status
+            if status == REACHED and (reached := self._survey(search.place_of(search.latest), focus.goals)):
+                return reached
+        if status == SOLVED:
+            self.plan = search.place_of(search.latest).plan
+        return None
 
     def _narrowed(self, place: Place, wide: Focus) -> Focus:
         """A focus that leaves alone the subjects of other literals, but for those that its relaxed plan names."""
@@ -106,9 +102,11 @@ class Agenda:
         kept[goals] = True
         return self._task.focus._replace(kept=kept)
 
-    def _survey(self, place: Place, kept: Indices) -> _Milestone:
+    def _survey(self, place: Place, kept: Indices) -> _Milestone | None:
+        """None for a dead end."""
         task, graph, focus = self._task, self._task.graph, self._keeping(kept)
-        task.assess(place.changed, focus)
+        if task.assess(place.changed, focus) == heuristic.DEAD_END:
+            return None
         others = task.goals[~focus.kept[task.goals]]
         costs = np.where(graph.truths[others], 0, graph.literals[others, heuristic.COST])
         order = np.lexsort((costs, -self._urgency[others]))

@@ -25,7 +25,7 @@ UNDOING = 1 << 22
 _MOST_COST = 1 << 29
 _UNDOING_STEPS = 4
 """What such an operator counts in an estimate."""
-_LINKS_PER_STEP = 8
+_LINKS_PER_STEP = 4
 """Following so many links takes the time of one step of the engine."""
 
 # An operator: its needs that are false in the state; and, as of the estimate STAMP, those not reached and the others'
