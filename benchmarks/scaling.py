@@ -1,6 +1,6 @@
 """Time `solve`, `evaluate`, `check` and `agent.act` on generated problems, at some size and at ten times that.
 
-The columns for the three functions are CPU seconds, with reading. Time that grows in step with the job has a ratio of 10.
+The three functions' columns are CPU seconds, with reading. Time that grows in step with the job has a ratio of 10.
   act ms      the median decision of an agent that is shown each whole state, over the first 200 steps
   command     the wall seconds and the peak MB of `relrl solve`, start-up included
 """

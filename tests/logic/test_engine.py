@@ -292,3 +292,14 @@ def test_distances_on_a_large_grid_follow_its_changes():
 def test_closer_keeps_its_distances_apart_from_anonymous_variables():
     rules = "edge(a, b). edge(b, c). exit(c).  q(X, Y) :- edge(_, _), edge(X, Y), closer(edge, exit, X, Y)."
     assert answers(rules) == {("a", "b"), ("b", "c")}
+
+
+def test_a_count_that_stands_alone_follows_changes_without_counting_again():
+    rules = "stock(N, M) :- aggregate_all(count, (has(_, X), good(X)), N), aggregate_all(count, good(_), M)."
+    database = Database(Program(parse_rules(rules)))
+    database.update([("has", "me", n) for n in range(1000)] + [("has", "you", 0)] + [("good", n) for n in range(500)])
+    assert database.facts(("stock", 2)) == [("stock", 501, 500)]
+    work = database.work
+    database.update([("good", 2000)], [("good", 0)])
+    assert database.facts(("stock", 2)) == [("stock", 499, 500)]
+    assert database.work - work < 200

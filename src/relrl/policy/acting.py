@@ -23,6 +23,7 @@ class Setting(NamedTuple):
     goal: int
     ties: int
     visits: int
+    subgoal: int = 0
 
 
 class Trace(NamedTuple):
@@ -61,10 +62,10 @@ def choose(code: Words, heap: Words, rules: Indices, ties: int) -> int:
 
 @kernel
 def play(code: Words, heap: Words, setting: Setting, rules: Indices, trace: Trace, until: int) -> int:
-    """Go on with an episode until it ends or has `until` steps."""
+    """Go on with an episode until it ends or has `until` steps. At the setting's subgoal, it is still GOING."""
     while True:
         status = _status(code, heap, setting, trace, until)
-        if status != GOING:
+        if status != GOING or (setting.subgoal and holds(code, heap, setting.subgoal, 0)):
             return status
         action = choose(code, heap, rules, setting.ties)
         if not action:

@@ -73,8 +73,7 @@ class Chooser:
             makes_calls = any(rule.head.name in policy.calls for tier in tiers for rule in tier)
             self._routines[subgoal.head.name] = _Routine(compile_tiers(program, tiers, legal), achieved, makes_calls)
         if self._routines:
-            anything = Term(policy.signature.type_predicate(OBJECT), Var("X"))
-            self._objects = program.compile([Rule(anything, (anything,))])
+            self._objects = program.relation((policy.signature.type_predicate(OBJECT), 1))
         self.calls = self._routines.keys()
         self.failures: Counter[str] = Counter()
         """How many calls to each subroutine ended short of their subgoal."""
@@ -104,7 +103,7 @@ class Chooser:
         if call not in known:
             known[call] = state.atoms([marked(call, "running"), marked(call, "active")])
         state.change(stack[-1].facts[1:] if stack else _NO_ATOMS, known[call])
-        limit = stack[-1].limit if stack else step + call_limit(state.count(self._objects))
+        limit = stack[-1].limit if stack else step + call_limit(state.count_facts(self._objects))
         stack.append(Frame(call, self._routines[call.name], known[call], step, limit))
 
     def pop(self, state: Database, stack: list[Frame]) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from relrl.logic.engine import STEPS_PER_SECOND, Database, TooMuchWorkError
 from relrl.logic.terms import Term
 from relrl.policy import acting
 from relrl.policy.choosing import Chooser, Frame, compile_rules, definitions
+from relrl.policy.indexing import LARGE, Indexer
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import Dynamics, Encoder
 from relrl.worlds.model import Domain, Problem, step_limit
@@ -64,6 +66,7 @@ class Player:
         self.chooser = chooser = Chooser(program, policy, legal) if policy else None
         self._calls = bool(policy and policy.subroutines)
         self.rules = chooser.rules if chooser else compile_rules(program, legal, distinct=uniform)
+        self._policy = policy
 
     def play(
         self,
@@ -95,7 +98,8 @@ class Player:
         else:
             visits = 1 if seed is None else visits or RANDOM_VISITS
         setting = acting.Setting(self.dynamics.schemas, self.dynamics.goal(problem).address, ties, visits)
-        status, trace = self._run(state, setting, max_steps, deadline, work, watch)
+        rules = self._indexer.rules(state) if len(problem.objects) >= LARGE and self._indexer else None
+        status, trace = self._run(state, setting, max_steps, deadline, work, watch, rules)
         steps, loop_start = trace.marks.tolist()
         costs = trace.costs[:steps]
         return_ = _return(problem, costs, solved=status == acting.SOLVED)
@@ -118,6 +122,11 @@ class Player:
         """Whether an episode reaches the goal before a time on the wall clock. Past that, none is begun."""
         left = deadline - wall_seconds()
         return left > 0 and self.play(problem, step_limit(problem, max_steps), time_limit=left).status == "solved"
+
+    @cached_property
+    def _indexer(self) -> Indexer | None:
+        legal = [schema.rule for schema in self.dynamics.domain.schemas]
+        return Indexer(self.dynamics, self._policy.tiers, legal) if self._policy and not self._calls else None
 
     def _run(
         self,
@@ -159,6 +168,8 @@ class Player:
         within, action, step = setting._replace(visits=0), 0, int(trace.marks[0])
         while True:
             status = state.run(acting.proceed, within, trace, until, step, action)
+            if status == acting.GOING and stack and not stack[-1].routine.makes_calls:
+                status = _finish_call(state, within, trace, until, stack[-1])
             step = int(trace.marks[0])
             if status == acting.GOING and not (
                 action := self.chooser.choose(state, stack, step, setting.ties, top=False)
@@ -168,6 +179,13 @@ class Player:
                     return acting.STUCK
             if status != acting.GOING:
                 return status
+
+
+def _finish_call(state: Database, setting: acting.Setting, trace: acting.Trace, until: int, frame: Frame) -> int:
+    """Take the steps of a call that makes no other without leaving the engine. The chooser sees to how it ended."""
+    within = setting._replace(subgoal=frame.routine.achieved.address)
+    status = state.run(acting.play, within, frame.routine.rules, trace, min(until, frame.limit))
+    return status if status == acting.SOLVED or trace.marks[0] == until else acting.GOING
 
 
 def _return(problem: Problem, costs: Reals, *, solved: bool) -> float:

@@ -15,7 +15,16 @@ from relrl.logic.engine.arithmetic import to_number
 from relrl.logic.engine.calls import put, put_facts
 from relrl.logic.engine.derive import refresh
 from relrl.logic.engine.machine import begin, sweep
-from relrl.logic.engine.store import argument, begin_changes, commit_changes, intern, mix, short_key, stage, tick
+from relrl.logic.engine.store import (
+    argument,
+    begin_changes,
+    commit_changes,
+    intern,
+    short_key,
+    stage,
+    staged_fingerprint,
+    tick,
+)
 from relrl.logic.terms import Predicate
 from relrl.worlds.chance import CUTS, PROBABILITY, SIDES, first_outcome, next_outcome
 from relrl.worlds.dynamics import Dynamics
@@ -189,7 +198,7 @@ def _explore(
                 while more:
                     cost = stage_outcome(code, heap, schema, action, path)
                     strays = len(world.aside) > 0 and _strays(heap, action, world.aside)
-                    target = _ASTRAY if strays else _number(heap, _staged_fingerprint(heap), stamp, size)
+                    target = _ASTRAY if strays else _number(heap, staged_fingerprint(heap), stamp, size)
                     if target == size:
                         size += 1
                         _add_successor(heap, states, state, target)
@@ -236,16 +245,6 @@ def _bystanders_in(heap: Words, atom: int, aside: Flags) -> int:
         word = argument(heap, atom, position)
         count += 0 < word < len(aside) and aside[word]
     return count
-
-
-@inline
-def _staged_fingerprint(heap: Words) -> int:
-    fingerprint, atom = heap[at.FINGERPRINT], heap[at.STAGED]
-    while atom:
-        if heap[atom + at.TRUE] != heap[atom + at.WANTED]:
-            fingerprint ^= mix(atom)
-        atom = heap[atom + at.NEXT]
-    return fingerprint
 
 
 @inline

@@ -190,6 +190,9 @@ class Assembler:
                 self._nest(_negated(place), self._add(place, at.NOT, _outer(place, literal)), branches, {})
             case Compare():
                 self._compare(place, literal)
+            case Aggregate("count", _, (Or(((Term() as atom,),)),), result) if _is_open(atom, place.registers):
+                place.query.uses.append(Use(atom.key, place.top_body, [], True, False))
+                self._add(place, at.SIZE, [self.register(result, place.registers)], self.relation(atom.key))
             case Aggregate(_, _, (Or(branches),), _):
                 self._aggregate(place, literal, branches)
             case Distance():
@@ -272,6 +275,11 @@ class Assembler:
 
 
 _FALSE: Body = (Compare("\\=", 0, 0),)
+
+
+def _is_open(atom: Term, bound: Registers) -> bool:
+    """Whether each fact of an atom's relation is one binding for an aggregate to count."""
+    return len([each for each in variables(atom) if each not in bound and not is_hidden(each)]) == len(atom.args)
 
 
 def _negated(place: _Place) -> _Place:

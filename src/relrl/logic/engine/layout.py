@@ -87,7 +87,7 @@ FAULT = 20  # three words: a literal, this one or one inside it, whose arithmeti
 PATTERN = 23
 
 # Kinds of literal. From COMPUTE on, the last register is a result.
-ATOM, ABSENT, EQUAL, DIFFERENT, NOT, QUERY, COMPUTE, DISTANCE, AGGREGATE = range(9)
+ATOM, ABSENT, EQUAL, DIFFERENT, NOT, QUERY, COMPUTE, DISTANCE, SIZE, AGGREGATE = range(10)
 COUNT_OF, SUM_OF, MIN_OF, MAX_OF = range(4)
 
 # A body: a list of literals, the top of the stack of those that are active, and the first of them with a FAULT.

@@ -234,6 +234,8 @@ def _first(code: Words, heap: Words, literal: int, shuffled: bool) -> bool:
         fill(code, plan + at.SEARCH_PATTERN)
         steps = distance(code, heap, plan, code[register(code, pattern, 0)])
         return steps >= 0 and _give(code, literal, to_value(float(steps)))
+    if kind == at.SIZE:
+        return _give(code, literal, to_value(float(heap[code[code[literal + at.OPERAND] + at.ADDRESS] + at.COUNT])))
     if kind == at.COMPUTE:
         code[literal + at.FAULT] = 0
         if not code[literal + at.TOTAL]:

@@ -1,6 +1,7 @@
 """Rules and queries, compiled together."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from relrl.kernels import Indices, Words
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.assembler import Assembler, Query
 from relrl.logic.engine.symbols import Symbols
-from relrl.logic.strata import Definitions, Stratum
-from relrl.logic.terms import Predicate, Rule, uses, variables
+from relrl.logic.normal import is_hidden, scope_of
+from relrl.logic.strata import Clause, Definitions, Stratum
+from relrl.logic.terms import Aggregate, Body, Literal, Or, Predicate, Rule, Term, Var, uses, variables
 
 _ANSWER = "answer"
 
@@ -39,6 +41,10 @@ class Program(Assembler):
         self.require(predicate for clause in clauses for predicate, _ in uses(clause.body))
         return self.query(rules[0].head.key, clauses, space, distinct)
 
+    def define(self, rule: Rule) -> None:
+        """Keep up to date one more derived predicate, which no earlier rule reads."""
+        self._add_definition(rule.head.key, self.definitions.clauses(rule))
+
     def relations(self, predicates: Sequence[Predicate]) -> Indices:
         """The records of some predicates, for kernels that read their facts."""
         self.require(predicates)
@@ -63,13 +69,34 @@ class Program(Assembler):
             self._image = np.array(self.words, np.int64)
         return self._image
 
+    def _add_definition(self, predicate: Predicate, clauses: list[Clause]) -> None:
+        self.require(read for clause in clauses for read, _ in uses(clause.body))
+        self._add_stratum(Stratum({predicate: clauses}, recursive=False))
+
+    def _with_tallies(self, clause: Clause) -> Clause:
+        """A count that shares no variable with its rule is made anew at each change. So what it counts is kept."""
+        body: list[Literal] = []
+        outside = set(scope_of(clause.body))
+        for literal in clause.body:
+            match literal:
+                case Aggregate("count", _, (Or((counted,)),)) if _can_be_kept(counted, outside):
+                    kept = Term(f"#counted{len(self.words)}", *variables(counted))
+                    self._add_definition(kept.key, [Clause(Rule(kept, counted, clause.rule.where), counted)])
+                    body.append(replace(literal, body=(Or(((kept,),)),)))
+                case _:
+                    body.append(literal)
+        return Clause(clause.rule, tuple(body))
+
     def _add_stratum(self, stratum: Stratum) -> None:
         # Assembling may refuse a rule, so it comes before anything is linked in.
-        queries = {key: self.query(key, clauses, None, distinct=False) for key, clauses in stratum.clauses.items()}
+        queries = {
+            key: self.query(key, list(map(self._with_tallies, clauses)), None, distinct=False)
+            for key, clauses in stratum.clauses.items()
+        }
         record = self.record(at.STRATUM_SIZE, {at.RECURSIVE: int(stratum.recursive), at.DIRTY: 1})
         self.words[self._end_of_strata], self._end_of_strata = record, record + at.SIBLING
         for predicate, query in queries.items():
-            del self._waiting[predicate]
+            self._waiting.pop(predicate, None)
             relation = self.relation(predicate)
             self.words[relation + at.STRATUM], self.words[relation + at.RULES] = record, query.address
             self.prepend(record + at.MEMBERS, self.emit(0, relation))
@@ -80,3 +107,11 @@ class Program(Assembler):
                 self.prepend(self.relation(use.predicate) + at.TRIGGERS, trigger)
             if stratum.recursive and query.numeric_rule:
                 self.words[record + at.LIMIT], self.sources[record] = limits.RECURSIVE_NUMERIC_FACTS, query.numeric_rule
+
+
+def _can_be_kept(counted: Body, outside: set[Var]) -> bool:
+    """Whether a conjunction of atoms stands alone, and has no more solutions than one of them has facts."""
+    own = set(variables(counted))
+    atoms = [literal for literal in counted if isinstance(literal, Term)]
+    is_closed = own.isdisjoint(outside) and not any(map(is_hidden, own))
+    return is_closed and len(atoms) == len(counted) > 1 and any(own <= set(atom.args) for atom in atoms)

@@ -230,6 +230,17 @@ def stage(heap: Words, atom: int, truth: int) -> None:
 
 
 @inline
+def staged_fingerprint(heap: Words) -> int:
+    """The fingerprint that the staged changes would lead to."""
+    fingerprint, atom = heap[at.FINGERPRINT], heap[at.STAGED]
+    while atom:
+        if heap[atom + at.TRUE] != heap[atom + at.WANTED]:
+            fingerprint ^= mix(atom)
+        atom = heap[atom + at.NEXT]
+    return fingerprint
+
+
+@inline
 def commit_changes(heap: Words) -> None:
     """Hand the staged changes to the next refresh. It is one write, so a kernel that is run again sees all or none."""
     heap[at.PENDING] = heap[at.STAGED]

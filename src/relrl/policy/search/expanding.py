@@ -14,7 +14,7 @@ import numpy as np
 from relrl.kernels import Indices, Words, inline, inner, kernel
 from relrl.logic.engine import layout as at
 from relrl.logic.engine.machine import begin, sweep
-from relrl.logic.engine.store import find, intern, mix, short_key
+from relrl.logic.engine.store import find, intern, short_key, staged_fingerprint
 from relrl.policy.search import heuristic
 from relrl.policy.search.heuristic import DEAD_END, Focus, estimate, names_bystander
 from relrl.policy.search.queues import pop, push
@@ -198,16 +198,6 @@ def _is_novel(heap: Words, tree: Tree, steps: int) -> bool:
             heap[intern(heap, heap, _key(heap, tree, 1 + steps, atom)) + at.MARK] = tree.stamp
         atom = heap[atom + at.NEXT]
     return novel
-
-
-@inline
-def staged_fingerprint(heap: Words) -> int:
-    fingerprint, atom = heap[at.FINGERPRINT], heap[at.STAGED]
-    while atom:
-        if heap[atom + at.TRUE] != heap[atom + at.WANTED]:
-            fingerprint ^= mix(atom)
-        atom = heap[atom + at.NEXT]
-    return int(fingerprint)
 
 
 @inline
