@@ -1,4 +1,4 @@
-"""Run a relrl command in a process of its own, and measure its wall time and peak memory."""
+"""Run a relrl command in a process of its own, and measure its time and peak memory."""
 
 import json
 import resource
@@ -15,6 +15,7 @@ class Measured(NamedTuple):
     output: str
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
     @property
     def json(self) -> Any:
@@ -42,7 +43,8 @@ def _measure(command: list[str]) -> Measured:
     # Exit code 1 with a report means only that a problem is unsolved.
     if done.returncode not in (0, 1) or not done.stdout:
         raise SystemExit(1)
-    return Measured(done.stdout, seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * _MAXRSS_UNIT / 1e6)
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return Measured(done.stdout, seconds, usage.ru_maxrss * _MAXRSS_UNIT / 1e6, usage.ru_utime + usage.ru_stime)
 
 
 if __name__ == "__main__":
