@@ -61,7 +61,9 @@ def ace_models(count: int) -> str:
 
 
 def ace_keys(count: int) -> str:
-    rows = (f"scene({name}, {('neg', 'pos')[label]}).\n{_clauses(facts, name)}" for name, label, facts in _scenes(count))
+    rows = (
+        f"scene({name}, {('neg', 'pos')[label]}).\n{_clauses(facts, name)}" for name, label, facts in _scenes(count)
+    )
     types = "type(round(key, shape)). type(colour(key, shape, colour)). type(inside(key, shape, shape))."
     modes = "rmode(round(+K, +-X)). rmode(colour(+K, +-X, #)). rmode(inside(+K, +X, +-Y))."
     _write({"keys.s": f"predict(scene(+key, -class)). typed_language(yes). {types} {modes}", "keys.kb": "".join(rows)})

@@ -5,14 +5,15 @@ from hypothesis import strategies as st
 
 from relrl.errors import InputError
 from relrl.logic.engine import Database, Program, Symbols
-from relrl.logic.flat import only_flat_facts
-from relrl.logic.reader import parse_rules
+from relrl.logic.reader import parse_data, parse_rules
 
 NAMES = st.sampled_from(["p", "q_1", "café", "not", "is", "island", "call", "goal", "distance", "X", "'a b'"])
 NUMBERS = ["0", "-7", "007", "1.50", "-0.0", "1e3", "9" * 30, "9" * 400 + ".0", "0." + "0" * 400 + "1", "- 1"]
 ARGUMENTS = NAMES | st.sampled_from([*NUMBERS, "''", "' a '", "'a,b'", "'it''s'", "'a)'", "a-b", "f(a)", " a ", "_"])
+ARGUMENTS |= st.sampled_from(["'a.'", "'a. b'", "'a). b'", "'a(b'", "'1'"])
 ARGUMENTS |= st.builds(lambda name, args: f"{name}({','.join(args)})", NAMES, st.lists(ARGUMENTS, max_size=2))
 FACTS = st.builds(lambda name, args: f"{name}({','.join(args)}).\n", NAMES, st.lists(ARGUMENTS, max_size=4))
+FACTS |= NAMES.map("{}. ".format)
 VALUES = st.sampled_from(["a", "p", 0, 1, 1.0, -2.5, ("f", "a")])
 
 
@@ -27,8 +28,14 @@ def outcome(text):
 @given(st.lists(FACTS, max_size=3).map("".join))
 def test_flat_facts_read_as_the_parser_reads_them(text):
     assert outcome(text) == outcome(text.replace(").\n", ") .\n"))
-    if (facts := only_flat_facts(text)) is not None:
-        assert [*map(repr, facts)] == [fact for fact, _ in outcome(text)]
+    if isinstance(expected := outcome(text), list):
+        runs = [run if isinstance(run, list) else [run.head] for run in parse_data(text, "", located=["p"])]
+        assert [repr(fact) for run in runs for fact in run] == [fact for fact, _ in expected]
+
+
+def test_only_the_facts_that_need_a_location_get_one():
+    first, located, last = parse_data("a. q(1, b).\n  p(c).\npp(d).\n", "data.kb", located=["p"])
+    assert (first, str(located.where), last) == ([("a",), ("q", 1, "b")], "data.kb:2:3", [("pp", "d")])
 
 
 @settings(derandomize=True, deadline=None)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,9 +38,19 @@ class Target:
     classes: tuple[Value, ...] = ()
     """Empty if they are to be found in the data. A tie goes to the earlier class."""
 
-    @property
+    @cached_property
     def keys(self) -> tuple[Var, ...]:
         return tuple(variable for variable in variables(self.atom) if variable != PREDICTED)
+
+    @cached_property
+    def key_places(self) -> tuple[int, ...]:
+        """Where the atom has the key, with its name at place 0."""
+        return tuple(place for place, part in enumerate(self.atom) if part in self.keys)
+
+    @cached_property
+    def value_place(self) -> int:
+        """Where it has the value, or 0 if it does not."""
+        return self.atom.index(PREDICTED) if PREDICTED in self.atom else 0
 
     def __str__(self) -> str:
         return f"{self.atom}{' for regression' * self.regression}"

@@ -1,11 +1,12 @@
 """Rules, queries and facts from text in Prolog syntax. docs/policy-file.md describes the language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import cast
 
 from relrl.errors import InputError, Location
 from relrl.files import PathLike, read_text
-from relrl.logic.flat import flat_facts
+from relrl.logic.flat import FlatFacts
 from relrl.logic.parser import Node, Parser
 from relrl.logic.syntax import ARITHMETIC, COMPARISONS, NEGATIONS, RESERVED, UNSUPPORTED, WRAPPERS
 from relrl.logic.terms import (
@@ -56,10 +57,20 @@ def parse_clauses(text: str, file: str = "<text>") -> Iterator[Rule | Directive]
 
 def clauses_at(tokens: Tokens) -> Iterator[Rule | Directive]:
     """The clauses from a cursor on. It may be moved between them."""
-    yield from flat_facts(tokens)
+    return cast(Iterator[Rule | Directive], _clauses(tokens, FlatFacts(tokens)))
+
+
+def parse_data(text: str, file: str, located: Iterable[str]) -> Iterator[Rule | Directive | list[Term]]:
+    """As `parse_clauses`, but facts may come in lists, without locations, unless their predicates are `located`."""
+    tokens = Tokens(text, file)
+    return _clauses(tokens, FlatFacts(tokens, located))
+
+
+def _clauses(tokens: Tokens, flat: FlatFacts) -> Iterator[Rule | Directive | list[Term]]:
+    yield from flat
     for node in Parser(tokens).clauses():
         yield Reader(tokens).clause(node)
-        yield from flat_facts(tokens)
+        yield from flat
 
 
 def parse_query(text: str, file: str = "<query>") -> Body:

@@ -3,7 +3,6 @@
 import math
 import re
 import sys
-from bisect import bisect_right
 
 from relrl.errors import InputError, Location
 from relrl.logic.syntax import ESCAPES, INFINITY, INFIX, NOT_A_NUMBER, OPERATOR_WORDS, PREFIX, UNDECODED
@@ -60,8 +59,8 @@ class Tokens:
     def __init__(self, source: str, file: str) -> None:
         self.source = source
         self._file = file
-        self._line_starts = [0, *(newline.end() for newline in re.finditer("\n", source))]
-        self._end = 0
+        self._end = self._located = self._line_start = 0
+        self._line = 1
         self.advance()
 
     def advance(self) -> None:
@@ -77,8 +76,12 @@ class Tokens:
         self.advance()
 
     def locate(self, offset: int) -> Location:
-        line = bisect_right(self._line_starts, offset)
-        return Location(self._file, line, offset - self._line_starts[line - 1] + 1)
+        """Lines are counted from the place that was located last, which is mostly just before."""
+        source, last = self.source, self._located
+        if lines := source.count("\n", last, offset) if last <= offset else -source.count("\n", offset, last):
+            self._line, self._line_start = self._line + lines, source.rfind("\n", 0, offset) + 1
+        self._located = offset
+        return Location(self._file, self._line, offset - self._line_start + 1)
 
     def error(self, cause: str, offset: int | None = None) -> InputError:
         """An error at an offset, by default that of the current token."""

@@ -1,6 +1,5 @@
 """ACE's data sets: a settings file (.s), the examples (.kb) and the background (.bg), with one stem."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,13 +7,13 @@ from relrl.errors import InputError, Location
 from relrl.files import read_text
 from relrl.induction.checks import check_target_is_hidden
 from relrl.induction.constants import natural_order
-from relrl.induction.dataset import CLASS, PREDICTED, Dataset, Example, Target
+from relrl.induction.dataset import CLASS, Dataset, Example, Target
 from relrl.induction.formats.declarations import Declarations
-from relrl.induction.formats.programs import is_fact, read_program
+from relrl.induction.formats.programs import Clauses, is_fact, is_ground, read_data, read_program
 from relrl.induction.store import Store
 from relrl.logic.printer import format_term
 from relrl.logic.syntax import LIST
-from relrl.logic.terms import Predicate, Rule, Term, Value, Var, variables
+from relrl.logic.terms import Predicate, Rule, Term, Value, Var, needed_rules, uses, variables
 
 SUFFIXES = (".s", ".kb")
 
@@ -54,7 +53,8 @@ def _read_examples(path: Path, target: Target, *, in_models: bool) -> Dataset:
     dynamic: set[Predicate] = set()
     shared = path.with_suffix(".bg")
     background = list(read_program(read_text(shared), str(shared), dynamic)) if shared.exists() else []
-    clauses = read_program(read_text(path), str(path), dynamic)
+    located = [name for name, _ in _MARKERS] + ([] if in_models else [target.atom.name])
+    clauses = read_data(read_text(path), str(path), dynamic, located)
     read = _in_models if in_models else _by_key
     dataset = read(Dataset(target, (), background=background, where=Location(str(path))), clauses)
     if not dataset.examples:
@@ -63,11 +63,14 @@ def _read_examples(path: Path, target: Target, *, in_models: bool) -> Dataset:
     return replace(dataset, language=replace(dataset.language, optional=frozenset(dynamic)))
 
 
-def _by_key(dataset: Dataset, clauses: Iterable[Rule]) -> Dataset:
+def _by_key(dataset: Dataset, clauses: Clauses) -> Dataset:
     """Each fact of the target is an example, and so is each that rules derive. A variable is an unknown value."""
     target = dataset.target
     facts, rules, examples = [], list(dataset.background), {}
     for clause in clauses:
+        if isinstance(clause, list):
+            facts += clause
+            continue
         head = clause.head
         if head.key in _MARKERS and _model_name(head) is not None:
             raise InputError("examples in this form need load(models) in the settings.", clause.where)
@@ -87,7 +90,7 @@ def _by_key(dataset: Dataset, clauses: Iterable[Rule]) -> Dataset:
     return replace(dataset, examples=list(examples.values()))
 
 
-def _in_models(dataset: Dataset, clauses: Iterable[Rule]) -> Dataset:
+def _in_models(dataset: Dataset, clauses: Clauses) -> Dataset:
     """Each model is an example. Its value is a fact in it, or follows from its facts by the background."""
     models, outside = _split_models(clauses)
     dataset = replace(dataset, examples=models, background=[*dataset.background, *outside])
@@ -101,17 +104,23 @@ def _in_models(dataset: Dataset, clauses: Iterable[Rule]) -> Dataset:
             raise InputError(cause, model.where)
         if target.keys and not heads:
             raise InputError(f"the example {format_term(model.name)} has no {target.atom}.", model.where)
-        labelled = _example(heads[0], target, model.where) if heads else model
-        examples.append(model._replace(key=labelled.key, target=labelled.target))
+        key, value = _key_and_value(heads[0], target, model.where) if heads else ((), None)
+        examples.append(Example(model.name, key, model.facts, value, model.where))
     return replace(dataset, examples=examples)
 
 
-def _split_models(clauses: Iterable[Rule]) -> tuple[list[Example], list[Rule]]:
+def _split_models(clauses: Clauses) -> tuple[list[Example], list[Rule]]:
     """The models, and the clauses outside them."""
     models: list[Example] = []
     outside: list[Rule] = []
     facts: list[Term] | None = None
     for clause in clauses:
+        if isinstance(clause, list):
+            if facts is None:
+                outside += map(Rule, clause)
+            else:
+                facts += clause
+            continue
         name = _model_name(clause.head) if clause.head.key in _MARKERS else None
         if name is None:
             if facts is None:
@@ -145,17 +154,26 @@ def _as_atom(label: Value) -> Term:
 
 
 def _derive(dataset: Dataset) -> list[list[Term]]:
-    """The facts of the target in each example."""
+    """The facts of the target in each example. Most facts have no bearing on them, and then most examples are alike."""
     query = Rule(dataset.target.atom, (dataset.target.atom,), dataset.where)
-    return Store(dataset, [query.body]).solutions(query, range(len(dataset.examples)))
+    rules = query, *needed_rules([query.body], dataset.background)
+    read = {name for rule in rules for (name, _), _ in uses(rule.body)}
+    relevant = [tuple([fact for fact in example.facts if fact[0] in read]) for example in dataset.examples]
+    distinct = [Example("", (), facts, None) for facts in dict.fromkeys(relevant)]
+    found = Store(replace(dataset, examples=distinct), [query.body]).solutions(query, range(len(distinct)))
+    heads = {example.facts: heads for example, heads in zip(distinct, found, strict=True)}
+    return [heads[facts] for facts in relevant]
 
 
 def _example(atom: Term, target: Target, where: Location | None) -> Example:
-    position = target.atom.index(PREDICTED)
-    key = tuple(value for value, place in zip(atom[1:], target.atom.args, strict=True) if place in target.keys)
-    if variables(key):
+    key, value = _key_and_value(atom, target, where)
+    return Example(key[0] if len(key) == 1 else Term(LIST, *key), key, (), value, where)
+
+
+def _key_and_value(atom: Term, target: Target, where: Location | None) -> tuple[tuple[Value, ...], Value | None]:
+    key, value = tuple(map(atom.__getitem__, target.key_places)), atom[target.value_place]
+    if not is_ground(key):
         raise InputError(f"the key of {atom} has a variable. For a name, use quotes.", where)
-    value = None if isinstance(atom[position], Var) else atom[position]
     if isinstance(value, Term) and variables(value):
         raise InputError(f"the value of {atom} has a variable. For a name, use quotes.", where)
-    return Example(key[0] if len(key) == 1 else Term(LIST, *key), key, (), value, where)
+    return key, None if isinstance(value, Var) else value

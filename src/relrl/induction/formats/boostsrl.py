@@ -11,8 +11,7 @@ from relrl.induction.formats.boostsrl_background import Background, as_prolog
 from relrl.induction.formats.programs import is_fact
 from relrl.induction.language import Language, Mark
 from relrl.induction.path import variable
-from relrl.logic.flat import only_flat_facts
-from relrl.logic.reader import parse_rules
+from relrl.logic.reader import parse_data, parse_rules
 from relrl.logic.terms import Rule, Term, Value
 
 _CLASSES = ("pos", "neg")
@@ -93,12 +92,15 @@ def _texts(split: Path, kind: str) -> list[tuple[str, str]]:
 
 
 def _facts(text: str, file: str) -> list[Term]:
-    if facts := only_flat_facts(text):
-        return facts
-    clauses = parse_rules(text, file)
-    if rule := next((clause for clause in clauses if not is_fact(clause)), None):
-        raise InputError("expected a fact. Rules go in the background file.", rule.where)
-    return [clause.head for clause in clauses]
+    facts = []
+    for clause in parse_data(text, file, located=()):
+        if isinstance(clause, list):
+            facts += clause
+        elif isinstance(clause, Rule) and is_fact(clause):
+            facts.append(clause.head)
+        else:
+            raise InputError("expected a fact. Rules go in the background file.", clause.where)
+    return facts
 
 
 def _labelled(split: Path) -> Labelled:
@@ -145,9 +147,8 @@ def _example(rule: Rule, value: Value, target: Target) -> Example:
         raise InputError(f"expected an example of {target.atom}, but found {atom}.", rule.where)
     if target.regression == isinstance(value, str):
         raise InputError("either all examples are in regressionExample(...), or none is.", rule.where)
-    if PREDICTED in target.atom:
+    if target.value_place:
         if value != "pos":
             raise InputError(f"the class is an argument of {atom.name}, so there can be no negatives.", rule.where)
-        position = target.atom.args.index(PREDICTED)
-        key, value = key[:position] + key[position + 1 :], key[position]
+        key, value = tuple(map(atom.__getitem__, target.key_places)), atom[target.value_place]
     return Example(key[0] if len(key) == 1 else atom, key, (), value, rule.where)
