@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from relrl.policy.agent import NoAction as NoAction
     from relrl.policy.evaluation import Evaluation as Evaluation
     from relrl.policy.evaluation import evaluate as evaluate
+    from relrl.policy.explaining.explanation import Explanation as Explanation
+    from relrl.policy.explaining.explanation import explain as explain
     from relrl.policy.file import load as load
     from relrl.policy.policy import Policy as Policy
     from relrl.policy.rollouts import Rollouts as Rollouts
@@ -72,6 +74,7 @@ _MODULES = {
     "Dataset": "induction.dataset",
     "Evaluation": "policy.evaluation",
     "Evidence": "learners.learner",
+    "Explanation": "policy.explaining.explanation",
     "IllegalActionError": "worlds.world",
     "Induction": "induction.experiment",
     "InputError": "errors",
@@ -102,6 +105,7 @@ _MODULES = {
     "declare": "worlds.declaring",
     "effect": "worlds.schemas.actions",
     "evaluate": "policy.evaluation",
+    "explain": "policy.explaining.explanation",
     "from_gymnasium": "worlds.gym.world",
     "induce": "induction.experiment",
     "load": "policy.file",

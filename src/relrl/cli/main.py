@@ -13,6 +13,7 @@ import relrl
 from relrl.cli.check import check
 from relrl.cli.demo import demo
 from relrl.cli.evaluate import evaluate
+from relrl.cli.explain import explain
 from relrl.cli.induce import induce
 from relrl.cli.output import Exit, json_alone
 from relrl.cli.predict import predict
@@ -33,7 +34,18 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-_COMMANDS: tuple[Callable[..., Exit], ...] = demo, train, solve, evaluate, check, induce, predict, show, reproduce
+_COMMANDS: tuple[Callable[..., Exit], ...] = (
+    demo,
+    train,
+    solve,
+    evaluate,
+    explain,
+    show,
+    check,
+    induce,
+    predict,
+    reproduce,
+)
 for place, command in enumerate(_COMMANDS):
     app.command(command, sort_key=place)
 

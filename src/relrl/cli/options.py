@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -19,6 +20,7 @@ World = Annotated[
 PolicyOrRandom = Annotated[str, Parameter(help="A policy file, or 'random' to choose among the legal actions.")]
 Seed = Annotated[int, Parameter(help="The seed of all that is random.", metavar="N")]
 RandomTies = Annotated[bool, Parameter(help="Choose at random among the matches of the rule that fires.")]
+Html = Annotated[Path | None, Parameter(help="Write a web page that needs no other file.", metavar="FILE")]
 Json = Annotated[bool, Parameter(help="Print the result as one JSON object.")]
 
 

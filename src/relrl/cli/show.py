@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import relrl
-from relrl.cli.options import Json
+from relrl.cli.options import Html, Json
 from relrl.cli.output import Exit, print_json, require_writable
 from relrl.files import write_text
 
@@ -15,6 +15,7 @@ def show(
     file: Annotated[Path, Parameter(help="A policy file, or a tree file.")],
     /,
     *,
+    html: Html = None,
     prolog: Annotated[
         Path | None, Parameter(help="Also write a tree as a program for SWI-Prolog.", metavar="FILE")
     ] = None,
@@ -27,10 +28,15 @@ def show(
     if prolog and isinstance(loaded, relrl.Tree):
         require_writable(prolog, [file], "program")
         write_text(prolog, loaded.to_prolog())
+    if html:
+        from relrl.report.pages import policy_page
+
+        require_writable(html, [file], "page", besides=prolog)
+        write_text(html, policy_page(loaded, file.name))
     if json:
         print_json(describe_tree(loaded) if isinstance(loaded, relrl.Tree) else describe_policy(loaded))
     else:
-        print(loaded)
+        print(f"Wrote the page to {html}." if html else loaded)
     return Exit.DONE
 
 

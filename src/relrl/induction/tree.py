@@ -57,6 +57,11 @@ class Tree:
         """The root and the tests."""
         return [self.root, *(node.body for node in self.nodes if isinstance(node, Test))]
 
+    @property
+    def heading(self) -> Body:
+        """What prints above the first test."""
+        return (self.target.atom, *self.root) if self.target.keys else self.root
+
     def walk(self) -> Iterator[Place]:
         """The nodes, in their order."""
         return walk(self.root, self.nodes)
@@ -81,13 +86,18 @@ class Tree:
         return format_program(self)
 
     def __str__(self) -> str:
-        heading = (self.target.atom, *self.root) if self.target.keys else self.root
-        return "\n".join(draw(heading, self.nodes, self._describe))
+        return "\n".join(draw(self.heading, self.nodes, self.describe))
 
     def __repr__(self) -> str:
         return f"<Tree for {self.target.atom} with {len(self.nodes)} nodes>"
 
-    def _describe(self, node: Leaf) -> str:
+    def _repr_html_(self) -> str:
+        from relrl.report.pages import card
+
+        return card(self)
+
+    def describe(self, node: Leaf) -> str:
+        """A leaf as it prints."""
         if self.target.regression:
             return f"[{node.value:.6g}] {node.examples}"
         counts = (f"{format_term(label)}:{n}" for label, n in zip(self.target.classes, node.counts, strict=True))
@@ -102,6 +112,17 @@ def walk(root: Body, nodes: Iterable[Node]) -> Iterator[Place]:
         yield Place(node, answers, query)
         if isinstance(node, Test):
             pending += ((*answers, False), query), ((*answers, True), (*query, *node.body))
+
+
+def no_branches(nodes: Iterable[Node]) -> dict[int, int]:
+    """For the index of each test, that of its no-branch."""
+    found, open_tests = {}, []
+    for index, node in enumerate(nodes):
+        if isinstance(node, Test):
+            open_tests.append(index)
+        elif open_tests:
+            found[open_tests.pop()] = index + 1
+    return found
 
 
 def draw(heading: Body, nodes: Iterable[Node], describe: Callable[[Leaf], str]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from relrl.logic.printer import format_body
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Body
 from relrl.policy import acting
-from relrl.policy.choosing import compile_rules
+from relrl.policy.choosing import Frame, compile_rules
 from relrl.policy.player import Episode, Player
 from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.goals import ground_atom, missed_predicates
@@ -28,7 +28,7 @@ class Diagnosis:
     """Explains the failed episodes of a player."""
 
     def __init__(self, player: Player) -> None:
-        self._played = player.dynamics
+        self._played, self._chooser = player.dynamics, player.chooser
         self._domain = player.dynamics.domain
 
     def explain(self, problem: Problem, episode: Episode, max_steps: int) -> str:
@@ -38,6 +38,10 @@ class Diagnosis:
         with suppress(TooMuchWorkError):
             explanation += unachieved(self._domain.signature, problem.goal, episode.state)
         return explanation
+
+    def may_act(self, state: Database) -> bool:
+        """Whether any action is legal."""
+        return bool(state.run(acting.choose, self._legal, acting.FIRST_MATCH))
 
     def has_no_plan(self, problem: Problem, seconds: float) -> bool:
         """Whether the problem is proved, within the time, to have no plan."""
@@ -56,11 +60,11 @@ class Diagnosis:
             return (
                 f"Step {steps} returns to {earlier}, by {some_of(state.terms(episode.actions[episode.loop_start :]))}."
             )
-        when = f"after step {steps:,}" if steps else "at the start"
+        when = after(steps)
         if episode.status == "timeout":
             return f"The {'step' if steps == max_steps else 'time'} limit was reached {when}."
-        if state.run(acting.choose, self._legal, acting.FIRST_MATCH):
-            return f"No rule fires {when}."
+        if self.may_act(state):
+            return no_rule_fires(self._chooser.abandoned if self._chooser else (), steps)
         return f"No action is legal {when}."
 
     @cached_property
@@ -76,6 +80,15 @@ class Diagnosis:
     def _bare(self) -> Dynamics:
         """The domain without the policy's background, which a search would have to keep up to date."""
         return Dynamics(self._domain, encoder=self._played.encoder)
+
+
+def after(steps: int) -> str:
+    return f"after step {steps:,}" if steps else "at the start"
+
+
+def no_rule_fires(stack: Sequence[Frame], steps: int) -> str:
+    """A sentence on a policy that is stuck, perhaps in a subroutine."""
+    return f"No rule fires {after(steps)}{f', in the call {stack[-1].call}' if stack else ''}."
 
 
 def unachieved(signature: Signature, goal: Body, state: Database) -> str:

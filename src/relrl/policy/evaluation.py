@@ -6,12 +6,11 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
-from relrl.logic.engine import Query
 from relrl.policy.accuracy import Tally
 from relrl.policy.compatibility import require_compatible
+from relrl.policy.diagnosis import Diagnosis
 from relrl.policy.interval import interval, require_averageable
 from relrl.policy.player import Episode, Player, Status, Watch
 from relrl.policy.policy import Policy
@@ -73,7 +72,7 @@ def evaluate(
         world = black_box(world, max_steps)
     if policy:
         require_compatible(policy, domain_of(world))
-    total = episodes or (world.default_episodes if isinstance(world, Model) else _EPISODES)
+    total = episodes or default_episodes(world)
     if isinstance(world, Model):
         scorer = _Scorer(policy, world)
         scores = scorer.scores(games(world, seed, max_steps, at_random=random_ties or not policy))
@@ -85,6 +84,10 @@ def evaluate(
     agent = fitted(policy, world).agent(seed=seed if random_ties else None) if policy else None
     played = (_Score(*trial) for trial in trials(agent, world, seed))
     return _summarise(_first(played, total, progress), None, has_goal=world.solved is not None)
+
+
+def default_episodes(world: Model | World) -> int:
+    return world.default_episodes if isinstance(world, Model) else _EPISODES
 
 
 def fitted(policy: Policy, world: World) -> Policy:
@@ -103,6 +106,14 @@ class Game(NamedTuple):
     def play(self, player: Player, watch: Watch | None = None) -> Episode:
         seed = self.luck if self.at_random else None
         return player.play(self.problem, self.limit, seed=seed, luck=self.luck, watch=watch)
+
+    def ending(self, episode: Episode, diagnosis: Diagnosis) -> Status | Ending:
+        """How an episode ended, in the words that are used of a black box too."""
+        if episode.status == "stuck" and diagnosis.may_act(episode.state):
+            return "stuck"
+        if not self.problem.has_goal:
+            return "finished"
+        return "dead end" if episode.status == "stuck" else episode.status
 
 
 def games(model: Model, seed: int, max_steps: int | None, at_random: bool) -> Iterator[Game]:
@@ -127,6 +138,7 @@ class _Scorer:
     def __init__(self, policy: Policy | None, model: Model) -> None:
         self._model = model
         self._player = Player(policy, model.domain)
+        self._diagnosis = Diagnosis(self._player)
         self._tally = Tally(self._player.dynamics, self._player.chooser)
         self.has_goal = False
 
@@ -150,19 +162,11 @@ class _Scorer:
         return self._model.optimum(problem) if optimum is None and ask_the_model else optimum
 
     def _score(self, game: Game, episode: Episode, optimum: int | None) -> _Score:
-        problem, steps = game.problem, len(episode.actions)
-        if episode.status == "stuck" and not any(map(episode.state.holds, self._preconditions)):
-            return _Score("dead end" if problem.has_goal else "finished", steps, episode.return_, optimum)
-        if not problem.has_goal:
-            return _Score("stuck" if episode.status == "stuck" else "finished", steps, episode.return_)
+        problem, steps, ending = game.problem, len(episode.actions), game.ending(episode, self._diagnosis)
         # Without the charge, a policy that gives up at once would have the best return of all.
-        is_free = episode.status == "solved" or problem.goal_reward
+        is_free = ending in ("solved", "dead end") or problem.goal_reward or not problem.has_goal
         charge = 0 if is_free else _discounted_steps(steps, game.limit, problem.discount)
-        return _Score(episode.status, steps, episode.return_ - charge, optimum)
-
-    @cached_property
-    def _preconditions(self) -> list[Query]:
-        return [self._player.dynamics.program.compile([schema.rule]) for schema in self._model.domain.schemas]
+        return _Score(ending, steps, episode.return_ - charge, optimum)
 
 
 def _discounted_steps(first: int, end: int, discount: float) -> float:

@@ -7,8 +7,8 @@ from relrl.errors import InputError, Location
 from relrl.files import PathLike, read_text
 from relrl.logic.declarations import declare, read_signature
 from relrl.logic.document import OPENING, Drawing, Lines, Part, format_document, has_section, parse_document
-from relrl.logic.printer import format_body, format_rule
-from relrl.logic.signature import GOAL, GOAL_NOT, UNACHIEVED, UNWANTED
+from relrl.logic.printer import format_rule
+from relrl.logic.signature import GOAL, GOAL_NOT, UNACHIEVED, UNWANTED, Signature
 from relrl.logic.terms import Rule, Term, uses
 from relrl.policy.policy import Decision, Policy
 from relrl.policy.table import TABLE, ActionTable
@@ -98,11 +98,14 @@ def _explain_companions(policy: Policy, part: Policy) -> Iterator[str]:
     """A comment for each companion in use, as no rule in the file defines them."""
     rules = *part.rules, *(part.decision.tests if part.decision else ()), *part.background
     used = {predicate for rule in rules for predicate, _ in uses(rule.body)}
-    for (name, arity), (kind, predicate) in companions(policy.signature).items():
-        if (name, arity) in used:
-            args = any_arguments(arity)
-            companion, fact = format_body((Term(name, *args),)), format_body((Term(predicate, *args),))
-            yield f"% {companion}: {_COMPANIONS[kind].format(fact)}"
+    return (f"% {atom}: {meaning}" for atom, meaning in companion_meanings(policy.signature) if atom.key in used)
+
+
+def companion_meanings(signature: Signature) -> Iterator[tuple[Term, str]]:
+    """Each of the predicates that describe the goal, and in words when it holds."""
+    for (name, arity), (kind, predicate) in companions(signature).items():
+        args = any_arguments(arity)
+        yield Term(name, *args), _COMPANIONS[kind].format(Term(predicate, *args))
 
 
 def _check_part(policy: Policy, part: Policy) -> None:

@@ -92,6 +92,11 @@ class Policy:
     def __repr__(self) -> str:
         return f"<Policy for {self.signature.name}: {self.summary}>"
 
+    def _repr_html_(self) -> str:
+        from relrl.report.pages import card
+
+        return card(self)
+
     def __str__(self) -> str:
         if not self.rules and not self.decision:
             return "% The policy has no rules."

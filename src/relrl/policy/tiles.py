@@ -10,6 +10,7 @@ from relrl.logic.printer import format_body, format_rule
 from relrl.logic.terms import Argument, Body, Compare, Literal, Not, Or, Rule, Term, Var, substitute, variables
 from relrl.policy.features import BOOLEAN, ENUMERATED, Case, Feature
 from relrl.policy.policy import Tiers
+from relrl.worlds.goals import any_arguments
 
 SECTION, TILE, STEPS = "tiles", "tile", "steps"
 
@@ -71,14 +72,17 @@ class TileCoding:
         """A rule for each action and each region in which the same tiles hold, from the highest Q down."""
         key = *actions.items(), *calls.items()
         if key not in self._tiers:
-            cases = {feature.name: list(feature.cases(dict(key))) for feature in self.features}
             by_value = defaultdict(list)
-            for name, arity in key:
-                regions = _Regions(Term(name, *(Var(f"X{position + 1}") for position in range(arity))), cases)
+            for regions in self.regions(dict(key)):
                 for value, body in regions.within(self.root, (), 0):
                     by_value[value].append(Rule(regions.action, body, regions.where))
             self._tiers[key] = tuple(tuple(by_value[value]) for value in sorted(by_value, reverse=True))
         return self._tiers[key]
+
+    def regions(self, actions: Mapping[str, int]) -> Iterator["Regions"]:
+        """The tiles as each kind of action sees them, given the arities of all."""
+        cases = {feature.name: list(feature.cases(actions)) for feature in self.features}
+        return (Regions(Term(name, *any_arguments(arity)), cases) for name, arity in actions.items())
 
     def sections(self) -> Mapping[str, list[str]]:
         tiles = (Rule(Term(TILE, tile.weight), conditions) for tile, conditions, _ in self.root.walk())
@@ -97,7 +101,7 @@ class TileCoding:
         return "\n".join([*lines, *["", "% features"] * bool(self.features), *map(format_rule, self.tests)])
 
 
-class _Regions:
+class Regions:
     """Tiles' conditions as queries about one action."""
 
     def __init__(self, action: Term, cases: Mapping[str, list[Case]]) -> None:
@@ -112,18 +116,20 @@ class _Regions:
         if not tile.feature:
             yield value, body
             return
-        key = tile.feature.name, tile.threshold
-        if key not in self._known:
-            self._known[key] = self._cells(tile.feature, tile.threshold)
-        *cells, no_cell = self._known[key]
+        *cells, no_cell = self.cells(tile.feature, tile.threshold)
         for child, test in zip(tile.children, cells, strict=True):
             if test is not None:
                 yield from self.within(child, (*body, *test), value)
         if no_cell is not None:
             yield value, (*body, *no_cell)
 
-    def _cells(self, feature: Feature, threshold: float) -> list[Body | None]:
+    def cells(self, feature: Feature, threshold: float) -> list[Body | None]:
         """The query of each cell, and last of being in none. None for what cannot be."""
+        if (feature.name, threshold) not in self._known:
+            self._known[feature.name, threshold] = self._cells(feature, threshold)
+        return self._known[feature.name, threshold]
+
+    def _cells(self, feature: Feature, threshold: float) -> list[Body | None]:
         if feature.kind == BOOLEAN:
             return [self._some(feature), _unless(self._some(feature)), None]
         if feature.is_numeric:

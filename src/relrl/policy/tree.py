@@ -68,14 +68,19 @@ class ActionTree:
 
     def tiers(self, actions: Mapping[str, int], calls: Mapping[str, int]) -> Tiers:
         ranked: dict[Any, list[Rule]] = defaultdict(list)
+        for start in self.starts(actions, calls):
+            for leaf, rule in self._leaves(start):
+                if leaf.value != NONOPTIMAL:
+                    ranked[1 if leaf.value == OPTIMAL else leaf.value].append(rule)
+        return tuple(tuple(ranked[value]) for value in sorted(ranked, reverse=True))
+
+    def starts(self, actions: Mapping[str, int], calls: Mapping[str, int]) -> Iterator["Descent"]:
+        """Each kind of action that it chooses among, above the root."""
         facts = {(_PREFIX + name, arity): (name, arity) for name, arity in {**calls, **actions}.items()}
         tested = {key for test in self.tests for key, _ in uses(test.body)}
         for name, arity in [action for key, action in facts.items() if key in tested] or actions.items():
             head = Term(name, *(Var(f"{name}#{position}") for position in range(arity)))
-            for leaf, rule in self._leaves(head, facts):
-                if leaf.value != NONOPTIMAL:
-                    ranked[1 if leaf.value == OPTIMAL else leaf.value].append(rule)
-        return tuple(tuple(ranked[value]) for value in sorted(ranked, reverse=True))
+            yield Descent(head, facts, Path.start(variables(head)), {}, ())
 
     def sections(self) -> Mapping[str, list[str]]:
         return {self.kind: [_GUIDES[self.kind], str(self)]}
@@ -87,28 +92,30 @@ class ActionTree:
         nodes = Test(self.root), *self.nodes
         return zip(nodes, self.places or [None] * len(nodes), strict=True)
 
-    def _leaves(self, head: Term, facts: Container[Predicate]) -> Iterator[tuple[Leaf, Rule]]:
+    def _leaves(self, start: "Descent") -> Iterator[tuple[Leaf, Rule]]:
         """The rule of each leaf that an action can reach."""
-        pending: list[_Query | None] = [_Query(head, Path.start(variables(head)), {}, ())]
+        pending: list[Descent | None] = [start]
         for number, (node, where) in enumerate(self._located()):
             query = pending.pop()
             if isinstance(node, Test):
-                pending += query.branches(node.body, number, facts) if query else (None, None)
+                pending += query.branches(node.body, number) if query else (None, None)
             elif query:
-                yield node, Rule(head, (*query.path.body, *query.failed), where)
+                yield node, Rule(start.head, (*query.path.body, *query.failed), where)
 
 
 @dataclass(frozen=True)
-class _Query:
+class Descent:
     """What holds of an action at a node: the tests that it passed, and the negation of each that it failed."""
 
     head: Term
+    facts: Container[Predicate]
+    """The predicates of all actions."""
     path: Path
     names: Mapping[Var, Argument]
-    """The tree's variables that are known to be the action's arguments."""
+    """What the path calls each of the tree's variables that it binds."""
     failed: Body
 
-    def branches(self, test: Body, number: int, facts: Container[Predicate]) -> tuple["_Query | None", ...]:
+    def branches(self, test: Body, number: int) -> tuple["Descent | None", ...]:
         """The queries of a test's no-branch and yes-branch; None where the action cannot go."""
         names = dict(self.names)
         # A variable that is first met in a negation is local to it, even if a later test has one of that name.
@@ -118,18 +125,18 @@ class _Query:
             if isinstance(literal, Term) and literal.key == as_fact(self.head).key:
                 own |= {old: new for old, new in zip(literal.args, self.head.args, strict=True) if old in own}
         names |= {name: own[name] for name in _exported(test) if name in own}
-        body = _for_action(substitute(test, {**own, **names}), self.head, facts)
+        body = _for_action(substitute(test, {**own, **names}), self.head, self.facts)
         if _FALSE in body:
             return self, None
         path = self.path.extended(body)
-        passed = _Query(self.head, path, names, self.failed)
+        passed = Descent(self.head, self.facts, path, names, self.failed)
         if not body:
             return None, passed
         # The test failed for every solution of the query above it, and not only for the one that a rule finds.
         linked = self.path.constraints(path.linked_to_last(len(body)))
         local = [name for name in variables(linked, body) if name not in self.head.args]
         negation = Not(substitute((*linked, *body), {name: Var(f"{name.name}#not{number}") for name in local}))
-        return _Query(self.head, self.path, self.names, (*self.failed, negation)), passed
+        return Descent(self.head, self.facts, self.path, self.names, (*self.failed, negation)), passed
 
 
 def _exported(test: Body) -> tuple[Var, ...]:

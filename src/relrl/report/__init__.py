@@ -1,1 +1,1 @@
-"""Tidy results, their statistics and their figures."""
+"""What people look at: tidy results with their statistics and figures, and web pages."""

@@ -1,5 +1,6 @@
 """A tidy table of results: a row for each measurement of each run, with its settings and its seed."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ Cell = str | int | float | bool | None
 Row = Mapping[str, Cell]
 
 _RESAMPLES = 2000
+_MARKUP = re.compile(r"[\\|*`\[]|<(?=[\w/!?])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
 
 class Estimate(NamedTuple):
@@ -56,4 +58,9 @@ class Results:
 
 def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = headings, ["---"] * len(headings), *rows
-    return "\n".join("| " + " | ".join(str(cell).replace("|", r"\|") for cell in line) + " |" for line in lines)
+    return "\n".join("| " + " | ".join(escaped(str(cell)) for cell in line) + " |" for line in lines)
+
+
+def escaped(text: str) -> str:
+    """Text that Markdown takes for nothing else, on one line."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.splitlines()))

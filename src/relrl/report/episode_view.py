@@ -1,0 +1,112 @@
+"""An explanation as the data that a page's script scrubs through. Whatever recurs is listed once, and then numbered."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+from relrl.logic.printer import format_body, format_term
+from relrl.logic.terms import Term
+from relrl.policy.explaining.choices import Choice, Miss
+from relrl.policy.explaining.explanation import Explanation, Turn
+from relrl.policy.explaining.reasons import Reason
+from relrl.policy.explaining.text import chooser, format_bindings, format_return
+from relrl.report.towers import towers
+from relrl.worlds.goals import ground_atom
+
+STEPS_IN_FULL = 1000
+"""About a second's work."""
+
+_FIXED_FACTS = 20_000
+
+
+class _Numbers(dict[Any, int]):
+    """Numbers things as they are first looked up."""
+
+    def __missing__(self, key: Hashable) -> int:
+        self[key] = len(self)
+        return self[key]
+
+
+def episode_data(explanation: Explanation, steps: Iterable[int] | None) -> dict[str, Any]:
+    return _Packer(explanation).data(explanation.selection(STEPS_IN_FULL) if steps is None else steps)
+
+
+class _Packer:
+    def __init__(self, explanation: Explanation) -> None:
+        self._explanation = explanation
+        self._parts = {
+            name: number
+            for number, name in enumerate([None, *(explanation.policy.calls if explanation.policy else ())])
+        }
+        self._facts, self._ways, self._frames, self._reasons = _Numbers(), _Numbers(), _Numbers(), _Numbers()
+        self._stack: list[int] = []
+
+    def data(self, in_full: Iterable[int]) -> dict[str, Any]:
+        explanation, recording = self._explanation, self._explanation.recording
+        steps = [self._step(turn) for turn in explanation.outline]
+        details = {number: [*map(self._details, explanation.step(number).choices)] for number in in_full}
+        stuck = explanation.stuck and {
+            "stack": [*map(str, explanation.stuck.stack)],
+            "choices": [[self._choice(choice), self._details(choice)] for choice in explanation.stuck.choices],
+            "part": self._parts[explanation.stuck.stack[-1].name if explanation.stuck.stack else None],
+            "misses": [*map(self._miss, explanation.stuck.misses)],
+        }
+        changing = {fact.key for fact in self._facts}
+        atoms = [(literal, ground_atom(recording.signature, literal)) for literal in recording.goal]
+        goal = [[self._facts[atom], atom is literal] for literal, atom in atoms if atom]
+        own = [fact for fact in recording.facts if recording.signature.predicates.get(fact.name) is not None]
+        fixed = [fact for fact in own if fact.key not in changing and fact not in self._facts]
+        start = [self._facts[fact] for fact in own if fact.key in changing or fact in self._facts]
+        start += [self._facts[fact] for fact in fixed[:_FIXED_FACTS]]
+        places, predicates = towers(recording), _Numbers()
+        return {
+            "steps": steps,
+            "details": details,
+            "stuck": stuck,
+            "loop": explanation.loop and [explanation.loop[0], explanation.loop[-1]],
+            "failed": bool(explanation.reason),
+            "start": start,
+            "goal": goal,
+            "query": [format_body((literal,)) for literal, atom in atoms if not atom],
+            "facts": [[str(fact), predicates[fact.key]] for fact in self._facts],
+            "predicates": [[format_term(name), (name, arity) in changing] for name, arity in predicates],
+            "factsLeftOut": len(fixed[_FIXED_FACTS:]),
+            "towers": places and {**places._asdict(), "blocks": [*map(str, places.blocks)]},
+            "ways": list(self._ways),
+            "frames": list(self._frames),
+            "reasons": list(self._reasons),
+        }
+
+    def _step(self, turn: Turn) -> list[Any]:
+        """Its action, choices, innermost call, gained and lost facts, reward, and the calls that have just ended."""
+        calls = turn.choices[:-1]
+        del self._stack[len(turn.stack) - len(calls) :]
+        for choice in calls:
+            caller = self._stack[-1] if self._stack else -1
+            self._stack.append(self._frames[str(choice.action), self._way(choice), caller, turn.number])
+        return [
+            str(turn.action),
+            [*map(self._choice, turn.choices)],
+            self._stack[-1] if self._stack else -1,
+            self._numbered(turn.gained),
+            self._numbered(turn.lost),
+            turn.reward,
+            [*map(format_return, turn.returns)],
+        ]
+
+    def _numbered(self, facts: Sequence[Term]) -> list[int]:
+        return [self._facts[fact] for fact in facts]
+
+    def _way(self, choice: Choice) -> int:
+        return self._ways[self._parts[choice.subroutine], choice.lines, chooser(choice), choice.text]
+
+    def _choice(self, choice: Choice) -> list[Any]:
+        return [self._way(choice), format_bindings(choice.bindings), str(choice.action)]
+
+    def _details(self, choice: Choice) -> list[Any]:
+        return [self._because(choice.reasons), [*map(self._miss, choice.passed_over)]]
+
+    def _miss(self, miss: Miss) -> list[Any]:
+        return [miss.by, miss.lacked, self._because(miss.reasons)]
+
+    def _because(self, reasons: Iterable[Reason]) -> tuple[int, ...]:
+        return tuple(self._reasons[reason.text, reason.note, self._because(reason.because)] for reason in reasons)
