@@ -14,6 +14,9 @@ from relrl.errors import InputError, Location
 
 PathLike = str | os.PathLike[str]
 
+DRAFTS = ".relrl-*.tmp"
+"""The names of files while they are being written."""
+
 
 def read_text(path: PathLike) -> str:
     """The text of a UTF-8 file or pipe, with any line ending as a newline."""
@@ -61,7 +64,7 @@ def _as_text(cell: object) -> object:
 
 def _replace(target: Path, content: bytes) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".relrl-{secrets.token_hex(8)}.tmp")
+    draft = target.with_name(DRAFTS.replace("*", secrets.token_hex(8)))
     try:
         if replaces := target.exists():
             _inherit_permissions(draft, target)

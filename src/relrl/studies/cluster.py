@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import joblib
 
@@ -28,5 +29,16 @@ def on_cluster(address: str) -> Iterator[None]:
             raise InputError(
                 "each Dask worker must have one thread. Start them with: dask worker --nthreads 1 --nworkers N"
             )
-        with joblib.parallel_config(backend="dask", client=client):
+        with joblib.parallel_config(backend=_backend(client)):
             yield
+
+
+def _backend(client: Any) -> Any:
+    from joblib._dask import DaskDistributedBackend
+
+    class Remote(DaskDistributedBackend):  # type: ignore[misc]
+        def effective_n_jobs(self, n_jobs: int) -> int:
+            """Where this is 1, joblib makes the runs in its own process."""
+            return max(2, int(super().effective_n_jobs(n_jobs)))
+
+    return Remote(client=client)

@@ -13,6 +13,7 @@ from relrl.files import read_text
 
 Scalar = str | int | float | bool
 Count = Annotated[int, Meta(ge=1)]
+_Seed = Annotated[int, Meta(ge=0, lt=2**31)]
 _Counts = Count | Annotated[list[Count], Meta(min_length=1)] | None
 
 
@@ -20,9 +21,14 @@ class WorldTable(Struct, forbid_unknown_fields=True, kw_only=True):
     """A world, as the command line names it."""
 
     world: str | Annotated[list[str], Meta(min_length=1)] | None = None
+    size: int | str | None = None
     world_set: dict[str, Scalar] = {}
     goal: str | None = None
     max_steps: Count | None = None
+
+    @property
+    def settings(self) -> dict[str, Scalar]:
+        return self.world_set | ({} if self.size is None else {"size": self.size})
 
 
 class TestTable(WorldTable, kw_only=True):
@@ -45,7 +51,8 @@ class LearnerTable(Struct, forbid_unknown_fields=True, kw_only=True):
 class Declaration(WorldTable, kw_only=True):
     world: str | Annotated[list[str], Meta(min_length=1)]
     learner: Annotated[list[LearnerTable], Meta(min_length=1)]
-    seeds: Annotated[int, Meta(ge=1, le=100_000)] = 10
+    seeds: Annotated[int, Meta(ge=1, le=100_000)] | Annotated[list[_Seed], Meta(min_length=1)] = 10
+    """How many, or which."""
     test: TestTable = msgspec.field(default_factory=TestTable)
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,13 @@ from typing import Any
 import msgspec
 
 from relrl.errors import InputError
-from relrl.files import read_text
+from relrl.files import read_text, write_text
 from relrl.learners.training import configure, require_taken, train
 from relrl.policy.evaluation import evaluate
 from relrl.policy.file import format_policy
 from relrl.policy.subroutines import load_subroutine
 from relrl.report import figures
-from relrl.report.results import Cell, Results, markdown_table
+from relrl.report.results import Cell, Results, escaped, markdown_table
 from relrl.studies.declaration import LearnerTable, WorldTable, line_of, read_declaration
 from relrl.studies.study import Job, Outcome, grid
 from relrl.worlds.blackbox.loading import python_file
@@ -27,6 +28,7 @@ from relrl.worlds.world import World
 _MEASURES = {"mean_return": ".4g", "solved": ".3f", "optimal": ".3f", "accuracy": ".3f", "learn_seconds": ".2f"}
 _SETTING = "set."
 _QUICK_SEEDS = 2
+_LONGEST_NAME = 100
 _TEST_SEED = 10**6
 """Added to a run's seed, for test episodes that have nothing to do with its training."""
 
@@ -37,7 +39,7 @@ class DeclaredStudy:
     def __init__(self, path: Path) -> None:
         self._name, self._folder, self._declared = path.stem, path.resolve().parent, read_declaration(path)
         declared = self._declared
-        own_world = {"world": declared.world, "world_set": declared.world_set | declared.test.world_set}
+        own_world = {"world": declared.world, "world_set": declared.settings | declared.test.settings}
         inherited = {} if declared.test.world else {**own_world, "goal": declared.test.goal or declared.goal}
         self._test = msgspec.structs.replace(declared.test, **inherited)
         self._learners = {table.label or table.name: table for table in declared.learner}
@@ -58,7 +60,8 @@ class DeclaredStudy:
                 read_text(self._folder / file)
 
     def jobs(self, quick: bool) -> Iterator[Job]:
-        return self._jobs(range(min(self._declared.seeds, _QUICK_SEEDS) if quick else self._declared.seeds))
+        seeds = self._declared.seeds
+        return self._jobs((range(seeds) if isinstance(seeds, int) else seeds)[: _QUICK_SEEDS if quick else None])
 
     def run(self, job: Job) -> Outcome:
         table, test = self._learners[str(job.settings["learner"])], self._test
@@ -87,8 +90,13 @@ class DeclaredStudy:
         return Outcome([row], {"policy": format_policy(training.policy)})
 
     def report(self, results: Results, finished: Sequence[tuple[Job, Outcome]], folder: Path) -> str:
-        variants = {_label(job): results.where(**job.settings) for job, _ in finished}
+        variants = {job.label: results.where(**job.settings) for job, _ in finished}
         measures = [measure for measure in _MEASURES if results.values(measure)]
+        places = {label: place for place, label in enumerate(variants, 1)}
+        for job, outcome in finished:
+            words = "-".join(re.findall(r"\w+", job.label, re.ASCII))[:_LONGEST_NAME]
+            for policy in outcome.texts.values():
+                write_text(folder / "policies" / f"{places[job.label]}-{words}-seed-{job.seed}.pl", policy)
         figure, [[axes]] = figures.panels(1, 1)
         figures.draw_means(axes, variants, "mean_return")
         figure.set_size_inches(8, 1.2 + 0.3 * len(variants))
@@ -98,9 +106,9 @@ class DeclaredStudy:
             for label, own in variants.items()
         )
         note = "Means over the seeds, with 95% bootstrap intervals."
-        return f"# {self._name}\n\n{note}\n\n{markdown_table(['Learner', *measures], rows)}"
+        return f"# {escaped(self._name)}\n\n{note}\n\n{markdown_table(['Learner', *measures], rows)}"
 
-    def _jobs(self, seeds: range) -> Iterator[Job]:
+    def _jobs(self, seeds: Sequence[int]) -> Iterator[Job]:
         for label, table in self._learners.items():
             lengths = {key: value for key in ("episodes", "steps") if (value := getattr(table, key))}
             settings = {_SETTING + key: value for key, value in table.set.items()}
@@ -119,7 +127,7 @@ class DeclaredStudy:
         return f"#{digest.hexdigest()[:8]}"
 
     def _world(self, table: WorldTable) -> Model | World:
-        settings = {key: str(value) for key, value in table.world_set.items()}
+        settings = {key: str(value) for key, value in table.settings.items()}
         world = named_world([*map(self._resolved, _words(table))], settings)
         return with_goal(world, table.goal) if table.goal else world
 
@@ -143,12 +151,3 @@ def _words(table: WorldTable) -> list[str]:
 
 def _settings(job: Job) -> dict[str, Cell]:
     return {key.removeprefix(_SETTING): value for key, value in job.settings.items() if key.startswith(_SETTING)}
-
-
-def _label(job: Job) -> str:
-    own = (
-        f"{key.removeprefix(_SETTING)}={value}"
-        for key, value in job.settings.items()
-        if key not in ("learner", "inputs")
-    )
-    return " ".join([str(job.settings["learner"]), *own])

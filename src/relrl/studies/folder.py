@@ -2,20 +2,24 @@
 
 import hashlib
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 import numpy as np
+from filelock import FileLock, Timeout
 from msgspec import Struct
 
 from relrl.errors import InputError, Location
-from relrl.files import read_text, write_text
+from relrl.files import DRAFTS, read_text, write_text
 from relrl.studies.study import Job, Outcome
 
 FORMAT = 1
 
+_DESCRIPTION = "study.json"
 _T = TypeVar("_T")
 _PACKAGES = "relrl", "numpy", "numba"
 
@@ -37,32 +41,60 @@ class _Run(_Versioned):
     versions: dict[str, str]
 
 
+@contextmanager
+def claimed(path: Path) -> Iterator[None]:
+    """Keep other processes out of a study's folder. The system lets go of the lock however this one ends."""
+    where, lock = Location(str(path)), FileLock(path / ".lock")
+    try:
+        names = [file.name for file in path.iterdir() if not file.match(".*")] if path.exists() else []
+        if names and _DESCRIPTION not in names:
+            raise InputError("a study needs a new or empty folder, or one that it has begun.", where)
+        path.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            "another process is running a study in this folder. Let it finish, or stop it.", where
+        ) from None
+    except OSError as error:
+        raise InputError(f"cannot use the folder: {error.strerror}.", where) from None
+    try:
+        for draft in [*path.glob(DRAFTS), *path.glob(f"*/{DRAFTS}")]:  # A process was killed as it wrote them.
+            draft.unlink()
+        yield
+    finally:
+        lock.release()
+
+
 class Folder:
     """Each file is written whole or not at all, so a study that is killed loses only the runs under way."""
 
     def __init__(self, path: Path, study: str, quick: bool, jobs: list[Job]) -> None:
-        self.path, description = path, path / "study.json"
-        self._versions = {"python": platform.python_version(), **{name: metadata.version(name) for name in _PACKAGES}}
-        if description.is_file():
+        """The folder must be `claimed`."""
+        self.path, description = path, path / _DESCRIPTION
+        self.versions = {"python": platform.python_version(), **{name: metadata.version(name) for name in _PACKAGES}}
+        if description.is_file() and description.stat().st_size:
             old = _read(description, _Description)
             if (old.study, old.quick) != (study, quick):
                 cause = f"this folder holds the study '{old.study}'{' with --quick' * old.quick}. Choose another."
                 raise InputError(cause, Location(str(path)))
-        elif path.exists() and (not path.is_dir() or any(not file.match(".*") for file in path.iterdir())):
-            raise InputError("a study needs a new or empty folder, or one that it has begun.", Location(str(path)))
-        _write(description, _Description(FORMAT, study, quick, self._versions, jobs))
+        _write(description, _Description(FORMAT, study, quick, self.versions, jobs))
 
     def load(self, job: Job) -> Outcome | None:
-        """A job's outcome, if it has been run."""
+        """A job's outcome, if it has been run. A loss of power can leave the latest files empty."""
         file = self._file(job)
-        return _read(file, _Run).outcome if file.exists() else None
+        return _read(file, _Run).outcome if file.exists() and file.stat().st_size else None
 
     def save(self, job: Job, outcome: Outcome) -> None:
-        _write(self._file(job), _Run(FORMAT, job, outcome, self._versions))
+        _write(self._file(job), _Run(FORMAT, job, outcome, self.versions))
 
     def _file(self, job: Job) -> Path:
-        digest = hashlib.sha256(msgspec.json.encode(job.settings, order="sorted")).hexdigest()
-        return self.path / "runs" / f"{digest[:16]}-{job.seed}.json"
+        return self.path / "runs" / f"{name_of(job)}.json"
+
+
+def name_of(job: Job) -> str:
+    """The same for two jobs only if they are the same run."""
+    digest = hashlib.sha256(msgspec.json.encode(job.settings, order="sorted")).hexdigest()
+    return f"{digest[:16]}-{job.seed}"
 
 
 def as_saved(outcome: Outcome) -> Outcome:

@@ -16,6 +16,15 @@ class Job(Struct, frozen=True):
     settings: dict[str, Cell]
     seed: int
 
+    @property
+    def label(self) -> str:
+        """Its settings in a few words. A value that starts with `#` is a hash, and is left out."""
+        shown = {key: value for key, value in self.settings.items() if not str(value).startswith("#")}
+        words = (
+            str(value) if key == "learner" else f"{key.removeprefix('set.')}={value}" for key, value in shown.items()
+        )
+        return " ".join(words)
+
 
 class Outcome(Struct, frozen=True):
     """What a run measured, in rows such as one for each point of a curve; and any texts, such as a policy."""
