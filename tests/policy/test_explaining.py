@@ -1,3 +1,4 @@
+import re
 import statistics
 
 import pytest
@@ -37,6 +38,10 @@ makeClear(A) :- clear(A).
 
 def outline(reasons):
     return [[reason.text, *outline(reason.because)] if reason.because else reason.text for reason in reasons]
+
+
+def lacks(misses):
+    return [(miss.by, miss.lacked, miss.in_precondition) for miss in misses]
 
 
 def ferry(tmp_path, cars=1):
@@ -90,13 +95,11 @@ def test_a_step_has_its_rule_bindings_facts_and_changes(tmp_path):
     turn = relrl.explain(ferry_policy(), ferry(tmp_path)).step(1)
     [choice] = turn.choices
     assert (choice.by, choice.bindings, turn.reward) == ("rule 2", {"Car": "car-1"}, -1)
-    assert outline(choice.reasons) == [
+    assert outline([*choice.reasons, choice.legality]) == [
         ["unachieved_at('car-1', east)", "goal_at('car-1', east)", "not at('car-1', east)"],
         ["board('car-1', west) is legal", "at('car-1', west)", "'at-ferry'(west)", "empty"],
     ]
-    assert [(miss.by, miss.lacked) for miss in choice.passed_over] == [
-        ("rule 1", "on(Car), for the action to be legal")
-    ]
+    assert lacks(choice.passed_over) == [("rule 1", "on(Car)", True)]
     assert ({*turn.gained}, {*turn.lost}) == ({("on", "car-1")}, {("at", "car-1", "west"), ("empty",)})
 
 
@@ -120,7 +123,7 @@ def test_steps_may_be_asked_for_in_any_order_and_each_reason_holds_in_its_state(
             part, wanted = (policy.subroutines[0], turn.stack) if choice.subroutine else (policy, goal)
             facts = [*states[number - 1], *(Term("goal_on", *atom.args) for atom in wanted)]
             oracle = Oracle([*companion_rules(policy.signature), *part.background], facts)
-            pending = [*choice.reasons[:-1], *choice.reasons[-1].because]
+            pending = [*choice.reasons, *choice.legality.because]
             for reason in pending:
                 assert oracle.answers([Rule(Term("yes"), parse_query(reason.text))]), (number, reason.text)
                 pending += reason.because
@@ -181,6 +184,27 @@ def test_a_loop_is_named_and_marked(tmp_path):
     assert str(explanation).count("(in the loop)") == 2
 
 
+def test_a_loop_within_a_subroutine_is_shown_from_its_first_round():
+    dithering = """:- subroutine(makeOn).
+    move(A, table) :- goal_on(A, _).
+    move(A, _) :- goal_on(A, _).
+    :- section(subgoal).
+    makeOn(A, B) :- on(A, B), on(B, B)."""
+    explanation = relrl.explain(blocks_policy("makeOn(A, B) :- clear(A).", dithering), relrl.blocks("tower", 2))
+    assert (explanation.status, explanation.loop) == ("loop", range(1, 3))
+    assert explanation.steps >= 40
+    assert "Steps 1 to 2 repeat to the end" in str(explanation)
+
+
+def test_the_words_go_three_reasons_deep_unless_a_step_is_asked_for():
+    rules = (
+        "move(A, table) :- p(A).\n:- section(background).\np(X) :- q(X).\nq(X) :- r(X).\nr(X) :- block(X), on(X, _)."
+    )
+    explanation = relrl.explain(blocks_policy(rules), relrl.blocks("unstack", 2))
+    assert re.search(r"- r\(.\) \.\.\.\n    - move", str(explanation))
+    assert re.search(r"- r\(.\)\n +- block", explanation.text([1]))
+
+
 def test_a_black_box_that_goes_round_until_its_limit_shows_the_first_round():
     policy = policy_for(Corridor, f"walk(c3) :- at(c4).\n{RIGHT}")
     explanation = relrl.explain(policy, Corridor(9, start=1), max_steps=500)
@@ -192,10 +216,7 @@ def test_a_black_box_that_goes_round_until_its_limit_shows_the_first_round():
 def test_where_it_is_stuck_each_rule_says_what_it_lacked(tmp_path):
     rules = "board(Car, _) :- not at(Car, east).\nsail(_, To) :- not goal_at(Car, To), on(Car), at(_, To)."
     stuck = relrl.explain(ferry_policy(rules), ferry(tmp_path)).stuck
-    assert [(miss.by, miss.lacked) for miss in stuck.misses] == [
-        ("rule 1", "at(Car, _), for the action to be legal"),
-        ("rule 2", "at(_, To)"),
-    ]
+    assert lacks(stuck.misses) == [("rule 1", "at(Car, _)", True), ("rule 2", "at(_, To)", False)]
     assert outline(stuck.misses[1].reasons) == ["on('car-1')", "not at(_, _)"]
 
 
@@ -224,10 +245,7 @@ def test_a_stuck_tree_shows_where_the_legal_actions_end_up():
 def test_in_a_black_box_it_ends_where_the_policy_is_stuck_and_not_where_chance_goes_on():
     explanation = relrl.explain(policy_for(Corridor, "walk(c2) :- at(c1).\nwalk(c5)."), Corridor(9, start=1))
     assert (explanation.status, explanation.actions) == ("stuck", [("walk", "c2")])
-    assert [miss.lacked for miss in explanation.stuck.misses] == [
-        "at(c1)",
-        "legal(walk(c5)), for the action to be legal",
-    ]
+    assert lacks(explanation.stuck.misses) == [("rule 1", "at(c1)", False), ("rule 2", "legal(walk(c5))", True)]
 
 
 def test_a_dead_end_and_a_world_without_a_goal():

@@ -23,8 +23,6 @@ from relrl.cli.options import (
 from relrl.cli.output import Exit, print_json, require_writable
 from relrl.errors import InputError
 
-_STEPS_IN_JSON = 1000
-
 
 def explain(
     policy: PolicyOrRandom,
@@ -59,18 +57,18 @@ def explain(
         max_steps=options.max_steps,
         random_ties=random_ties,
     )
-    # A first step past the end stays, to be refused.
-    numbers = bounds and range(bounds[0], min(bounds[1], max(explanation.steps, bounds[0] * (steps != "all"))) + 1)
+    numbers = None if bounds is None else _within(explanation.steps, *bounds)
     if html:
         explanation.save_html(html, numbers)
     if json:
         print_json({**describe_explanation(explanation, numbers), "html": html})
-    elif failure and not explanation.reason:
+        return Exit.DONE
+    if failure and not explanation.reason:
         print(f"No episode fails, up to episode {explanation.episode:,}.")
-    elif html:
-        print(f"{summary(explanation)}\nWrote the page to {html}.")
     else:
-        print(explanation.text(numbers))
+        print(summary(explanation) if html else explanation.text(numbers))
+    if html:
+        print(f"Wrote the page to {html}.")
     return Exit.DONE
 
 
@@ -86,9 +84,7 @@ def describe_explanation(explanation: "relrl.Explanation", numbers: range | None
         "actions": _plain(explanation.actions),
         "loop": loop and {"first": loop[0], "last": loop[-1]},
         "stuck": _plain(explanation.stuck),
-        "trace": [
-            _plain(explanation.step(n)) for n in (explanation.selection(_STEPS_IN_JSON) if numbers is None else numbers)
-        ],
+        "trace": [_plain(explanation.step(n)) for n in (explanation.selection() if numbers is None else numbers)],
     }
 
 
@@ -101,6 +97,11 @@ def _plain(item: Any) -> Any:
     if isinstance(item, dict):
         return {key: _plain(value) for key, value in item.items()}
     return list(map(_plain, item)) if isinstance(item, list | tuple) else item
+
+
+def _within(steps: int, first: int, last: int) -> range:
+    """A first step past the end stays, to be refused. An episode may have no step 1."""
+    return range(first, min(last, steps if first == 1 else max(steps, first)) + 1)
 
 
 def _parse_steps(text: str) -> tuple[int, int]:

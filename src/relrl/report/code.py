@@ -12,7 +12,7 @@ from relrl.logic.terms import Body, Predicate, Rule, Term, group_by_head, uses
 _KEYWORDS = {":-", "not", "is", "aggregate_all", "distance", "closer"}
 _QUOTED = r"'(?:[^'\\]|\\x[0-9a-f]+\\|\\[^x])*'"
 _WORD = re.compile(rf"(:-|{_QUOTED}|\w+)")
-_ATOM = re.compile(rf"((?:{_QUOTED}|\b\w+)\((?:{_QUOTED}|[^()'])*\)[,.]?|{_QUOTED})")
+_ATOM = re.compile(rf"((?:\bnot \(?)?(?:{_QUOTED}|\b\w+)\((?:{_QUOTED}|[^()'])*\)[,.]?|{_QUOTED})")
 _RULES_IN_A_DEFINITION = 12
 """Background knowledge can be thousands of facts."""
 

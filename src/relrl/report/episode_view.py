@@ -3,17 +3,15 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from relrl.logic.printer import format_body, format_term
+from relrl.logic.printer import format_body
 from relrl.logic.terms import Term
 from relrl.policy.explaining.choices import Choice, Miss
-from relrl.policy.explaining.explanation import Explanation, Turn
+from relrl.policy.explaining.explanation import Explanation, Stuck, Turn
 from relrl.policy.explaining.reasons import Reason
+from relrl.policy.explaining.recording import Recording
 from relrl.policy.explaining.text import chooser, format_bindings, format_return
 from relrl.report.towers import towers
 from relrl.worlds.goals import ground_atom
-
-STEPS_IN_FULL = 1000
-"""About a second's work."""
 
 _FIXED_FACTS = 20_000
 
@@ -27,7 +25,7 @@ class _Numbers(dict[Any, int]):
 
 
 def episode_data(explanation: Explanation, steps: Iterable[int] | None) -> dict[str, Any]:
-    return _Packer(explanation).data(explanation.selection(STEPS_IN_FULL) if steps is None else steps)
+    return _Packer(explanation).data(explanation.selection() if steps is None else steps)
 
 
 class _Packer:
@@ -37,43 +35,48 @@ class _Packer:
             name: number
             for number, name in enumerate([None, *(explanation.policy.calls if explanation.policy else ())])
         }
-        self._facts, self._ways, self._frames, self._reasons = _Numbers(), _Numbers(), _Numbers(), _Numbers()
+        self._facts, self._ways, self._frames, self._reasons, self._misses = (_Numbers() for _ in range(5))
         self._stack: list[int] = []
 
     def data(self, in_full: Iterable[int]) -> dict[str, Any]:
-        explanation, recording = self._explanation, self._explanation.recording
-        steps = [self._step(turn) for turn in explanation.outline]
-        details = {number: [*map(self._details, explanation.step(number).choices)] for number in in_full}
-        stuck = explanation.stuck and {
-            "stack": [*map(str, explanation.stuck.stack)],
-            "choices": [[self._choice(choice), self._details(choice)] for choice in explanation.stuck.choices],
-            "part": self._parts[explanation.stuck.stack[-1].name if explanation.stuck.stack else None],
-            "misses": [*map(self._miss, explanation.stuck.misses)],
-        }
-        changing = {fact.key for fact in self._facts}
-        atoms = [(literal, ground_atom(recording.signature, literal)) for literal in recording.goal]
-        goal = [[self._facts[atom], atom is literal] for literal, atom in atoms if atom]
-        own = [fact for fact in recording.facts if recording.signature.predicates.get(fact.name) is not None]
-        fixed = [fact for fact in own if fact.key not in changing and fact not in self._facts]
-        start = [self._facts[fact] for fact in own if fact.key in changing or fact in self._facts]
-        start += [self._facts[fact] for fact in fixed[:_FIXED_FACTS]]
-        places, predicates = towers(recording), _Numbers()
+        explanation = self._explanation
+        places = towers(explanation.recording)
         return {
-            "steps": steps,
-            "details": details,
-            "stuck": stuck,
-            "loop": explanation.loop and [explanation.loop[0], explanation.loop[-1]],
-            "failed": bool(explanation.reason),
-            "start": start,
-            "goal": goal,
-            "query": [format_body((literal,)) for literal, atom in atoms if not atom],
-            "facts": [[str(fact), predicates[fact.key]] for fact in self._facts],
-            "predicates": [[format_term(name), (name, arity) in changing] for name, arity in predicates],
-            "factsLeftOut": len(fixed[_FIXED_FACTS:]),
+            "steps": [self._step(turn) for turn in explanation.outline],
+            "details": {number: [*map(self._details, explanation.step(number).choices)] for number in in_full},
+            "stuck": explanation.stuck and self._stuck(explanation.stuck),
+            "loop": explanation.loop and explanation.loop[0],
             "towers": places and {**places._asdict(), "blocks": [*map(str, places.blocks)]},
+            # The rest is complete only after the steps.
+            **self._world(explanation.recording),
             "ways": list(self._ways),
             "frames": list(self._frames),
             "reasons": list(self._reasons),
+            "misses": list(self._misses),
+        }
+
+    def _world(self, recording: Recording) -> dict[str, Any]:
+        """The first state, the goal, and all the facts."""
+        changing, predicates = {fact.key for fact in self._facts}, _Numbers()
+        atoms = [(literal, ground_atom(recording.signature, literal)) for literal in recording.goal]
+        goal = [[self._facts[atom], atom is literal] for literal, atom in atoms if atom]
+        own = [fact for fact in recording.facts if fact.name in recording.signature.predicates]
+        fixed = [fact for fact in own if fact.key not in changing and fact not in self._facts]
+        start = [fact for fact in own if fact.key in changing or fact in self._facts] + fixed[:_FIXED_FACTS]
+        return {
+            "start": self._numbered(start),
+            "goal": goal,
+            "query": [format_body((literal,)) for literal, atom in atoms if not atom],
+            "facts": [[str(fact), predicates[fact.key]] for fact in self._facts],
+            "changing": [key in changing for key in predicates],
+            "factsLeftOut": len(fixed[_FIXED_FACTS:]),
+        }
+
+    def _stuck(self, stuck: Stuck) -> dict[str, Any]:
+        return {
+            "stack": [*map(str, stuck.stack)],
+            "choices": [[self._choice(choice), self._details(choice)] for choice in stuck.choices],
+            "misses": [*map(self._miss, stuck.misses)],
         }
 
     def _step(self, turn: Turn) -> list[Any]:
@@ -103,10 +106,11 @@ class _Packer:
         return [self._way(choice), format_bindings(choice.bindings), str(choice.action)]
 
     def _details(self, choice: Choice) -> list[Any]:
-        return [self._because(choice.reasons), [*map(self._miss, choice.passed_over)]]
+        legality = self._because(filter(None, [choice.legality]))
+        return [self._because(choice.reasons), legality, [*map(self._miss, choice.passed_over)]]
 
-    def _miss(self, miss: Miss) -> list[Any]:
-        return [miss.by, miss.lacked, self._because(miss.reasons)]
+    def _miss(self, miss: Miss) -> int:
+        return self._misses[miss.by, miss.text, miss.lacked, miss.in_precondition, self._because(miss.reasons)]
 
     def _because(self, reasons: Iterable[Reason]) -> tuple[int, ...]:
         return tuple(self._reasons[reason.text, reason.note, self._because(reason.because)] for reason in reasons)

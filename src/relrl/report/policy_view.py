@@ -1,7 +1,7 @@
 """A policy, or an induced tree, laid out in lines for a page."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from relrl.induction.tree import Leaf, Node, Test, Tree, walk
 from relrl.logic.printer import format_body
@@ -53,7 +53,8 @@ class PartView:
 def policy_parts(policy: Policy, fired: Fired) -> list[PartView]:
     views = []
     for name, part in ((None, policy), *zip(policy.calls, policy.subroutines, strict=True)):
-        view = _view(part, Glossary([*policy.axioms, *part.background], companion_meanings(policy.signature)))
+        glossary = Glossary([*policy.axioms, *part.background], companion_meanings(policy.signature))
+        view = _view(replace(part, subroutines=()), glossary)
         view.name = name
         if part.subgoal:
             view.call, view.subgoal = str(part.subgoal.head), format_body(part.subgoal.body)

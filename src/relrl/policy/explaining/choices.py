@@ -25,6 +25,8 @@ class Miss:
     lacked: str
     """The first condition that no match of the earlier ones meets. The action's precondition comes last."""
     reasons: tuple[Reason, ...]
+    in_precondition: bool = False
+    """Whether what it lacked is the action's condition, and not the rule's own."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Choice:
     reasons: tuple[Reason, ...] = ()
     passed_over: tuple[Miss, ...] = ()
     """The rules above it."""
+    legality: Reason | None = None
+    """How the action's precondition holds, or that a call's subgoal does not."""
 
 
 class Part(ABC):
@@ -77,10 +81,8 @@ class Part(ABC):
                 self._joined[rule] = format_rule(rule), with_preconditions([rule], self._legal)[0]
             text, joined = self._joined[rule]
             if miss := self._matcher.near_miss(joined.body, {}):
-                lacked = self._prover.as_written(miss.missing)
-                if not set(miss.missing) <= set(rule.body):
-                    lacked += ", for the action to be legal"
-                yield Miss(by, text, lacked, self._prover.why_missed(miss))
+                lacked, is_own = self._prover.as_written(miss.missing), set(miss.missing) <= set(rule.body)
+                yield Miss(by, text, lacked, self._prover.why_missed(miss), in_precondition=not is_own)
 
 
 class Rules(Part):

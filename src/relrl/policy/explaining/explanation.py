@@ -96,16 +96,12 @@ class Explanation:
 
     @cached_property
     def loop(self) -> range | None:
-        """The steps of a failed episode that lead from a state back to it, and that it ended on or kept repeating."""
-        moves, start = self.recording.moves, self.recording.loop_start
-        if start is not None:
-            return range(start + 1, self.steps + 1)
-        if self.status != "timeout" or not (period := _last_period(moves)):
+        """The steps of a failed episode that lead from a state back to it, and that it kept repeating or ended on."""
+        start = self.recording.loop_start
+        if self.status not in ("loop", "timeout"):
             return None
-        start = self.steps - period
-        while start and _is_same(moves[start - 1], moves[start - 1 + period]):
-            start -= 1
-        return range(start + 1, start + period + 1) if start + 2 * period <= self.steps else None
+        # A subroutine goes round until its step limit, long before the player sees a state again.
+        return _first_round(self.recording.moves) or (None if start is None else range(start + 1, self.steps + 1))
 
     @cached_property
     def stuck(self) -> Stuck | None:
@@ -114,7 +110,7 @@ class Explanation:
         choices = self._inquiry.choices(self.steps, stack, None, in_full=True)
         return Stuck(_terms(stack), choices, self._inquiry.misses(self.steps, stack))
 
-    def selection(self, most: int) -> list[int]:
+    def selection(self, most: int = 1000) -> list[int]:
         """The numbers of all steps, or of as many of the first as of the last. A loop counts as the last."""
         end = self.loop[-1] if self.loop else self.steps
         return [*range(1, end + 1)] if end <= most else [*range(1, most // 2 + 1), *range(end - most // 2 + 1, end + 1)]
@@ -191,6 +187,16 @@ def explain(
 
 def _terms(stack: Iterable[Call]) -> tuple[Term, ...]:
     return tuple(call.term for call in stack)
+
+
+def _first_round(moves: Sequence[Move]) -> range | None:
+    """The numbers of the steps that an episode goes through, at least twice over, until it ends."""
+    if not (period := _last_period(moves)):
+        return None
+    start = len(moves) - period
+    while start and _is_same(moves[start - 1], moves[start - 1 + period]):
+        start -= 1
+    return range(start + 1, start + period + 1) if start + 2 * period <= len(moves) else None
 
 
 def _last_period(moves: Sequence[Move]) -> int:

@@ -42,7 +42,7 @@ class Inquiry:
         choices = []
         for depth, term in chosen + ([(len(stack), action)] if action else []):
             choice = self._running(steps, stack[:depth]).choice(term, in_full=in_full)
-            choices.append(replace(choice, reasons=(*choice.reasons, *self._why_legal(term))) if in_full else choice)
+            choices.append(replace(choice, legality=self._why_legal(term)) if in_full else choice)
         return tuple(choices)
 
     def misses(self, steps: int, stack: Sequence[Call]) -> tuple[Miss, ...]:
@@ -58,17 +58,17 @@ class Inquiry:
         self._replay.seek(steps, stack)
         return self._parts[stack[-1].term.name if stack else None]
 
-    def _why_legal(self, action: Term) -> tuple[Reason, ...]:
+    def _why_legal(self, action: Term) -> Reason:
         if action.name in self._subgoals:
             subgoal = self._subgoals[action.name]
             because = self._prover.why_fails(subgoal.body, unified(subgoal.head, action) or {})
-            return (Reason(f"{action} is not achieved yet", "", because),)
+            return Reason(f"{action} is not achieved yet", "", because)
         rule = self._legal[action.key]
         match = next(self._prover.matcher.matches(rule.body, unified(rule.head, action) or {}))
         telling = tuple(
             literal for literal in match.body if not isinstance(literal, Term) or literal.key not in self._dull
         )
-        return (Reason(f"{action} is legal", "", self._prover.why(match._replace(body=telling))),)
+        return Reason(f"{action} is legal", "", self._prover.why(match._replace(body=telling)))
 
     def _prover_of(self, part: Policy, names: dict[Predicate, str]) -> Prover:
         rules = *self._recording.axioms, *companion_rules(self._recording.signature), *part.background

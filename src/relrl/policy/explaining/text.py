@@ -1,5 +1,6 @@
 """An explanation in plain text."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from relrl.logic.printer import format_term
@@ -9,17 +10,18 @@ from relrl.policy.explaining.choices import Choice, Miss
 from relrl.policy.explaining.explanation import Explanation, Return, Stuck, Turn
 from relrl.policy.explaining.reasons import Reason
 
-STEPS_IN_TEXT = 20
-
+_STEPS = 20
+_BRIEF = 3
+"""How many levels of reasons a step gets, unless it was asked for."""
 _INDENT = "  "
 
 
 def format_explanation(explanation: Explanation, steps: Iterable[int] | None = None) -> str:
-    paragraphs, previous = [], 0
-    for number in explanation.selection(STEPS_IN_TEXT) if steps is None else steps:
+    paragraphs, previous, levels = [], 0, _BRIEF if steps is None else math.inf
+    for number in explanation.selection(_STEPS) if steps is None else steps:
         if number > previous + 1 and steps is None:
             paragraphs.append(f"Steps {previous + 1:,} to {number - 1:,} are left out.")
-        paragraphs.append("\n".join(_turn(explanation.step(number), explanation.loop or ())))
+        paragraphs.append("\n".join(_turn(explanation.step(number), explanation.loop or (), levels)))
         previous = number
     if explanation.stuck:
         paragraphs.append("\n".join(_stuck(explanation.stuck)))
@@ -41,14 +43,14 @@ def outcome(explanation: Explanation) -> str:
 def remarks(explanation: Explanation) -> list[str]:
     """Sentences on a failure."""
     sentences = [explanation.reason] if explanation.reason else []
-    if (loop := explanation.loop) and explanation.status != "loop":
+    if (loop := explanation.loop) and loop[-1] < explanation.steps:
         steps = f"Steps {loop[0]:,} to {loop[-1]:,} repeat" if len(loop) > 1 else f"Step {loop[0]:,} repeats"
         sentences.append(f"{steps} to the end: {some_of(explanation.actions[loop[0] - 1 : loop[-1]])}.")
     return sentences
 
 
-def format_bindings(bindings: Mapping[str, Argument]) -> str:
-    return ", ".join(f"{name} = {format_term(value)}" for name, value in bindings.items())
+def format_bindings(bindings: Mapping[str, Argument]) -> list[str]:
+    return [f"{name} = {format_term(value)}" for name, value in bindings.items()]
 
 
 def format_return(ended: Return) -> str:
@@ -60,11 +62,11 @@ def chooser(choice: Choice) -> str:
     return f"{choice.by} of {format_term(choice.subroutine)}" if choice.subroutine else choice.by
 
 
-def _turn(turn: Turn, loop: Sequence[int]) -> Iterator[str]:
+def _turn(turn: Turn, loop: Sequence[int], levels: float) -> Iterator[str]:
     yield f"Step {turn.number:,}: {turn.action}{'  (in the loop)' * (turn.number in loop)}"
-    lines = [format_return(ended) for ended in turn.returns]
-    lines += _stack(turn.stack)
-    lines += [line for choice in turn.choices for line in _choice(choice, is_call=choice is not turn.choices[-1])]
+    lines = [*map(format_return, turn.returns), *_stack(turn.stack)]
+    for choice in turn.choices:
+        lines += _choice(choice, levels, is_call=choice is not turn.choices[-1])
     lines += [f"{verb} {some_of(facts)}." for verb, facts in (("Adds", turn.gained), ("Deletes", turn.lost)) if facts]
     lines += [f"Reward {turn.reward:g}."] * (turn.reward != -1)
     yield from _indented(lines)
@@ -72,9 +74,9 @@ def _turn(turn: Turn, loop: Sequence[int]) -> Iterator[str]:
 
 def _stuck(stuck: Stuck) -> Iterator[str]:
     yield "Then there is no action:"
-    lines = _stack(stuck.stack) + [line for choice in stuck.choices for line in _choice(choice, is_call=True)]
+    lines = _stack(stuck.stack) + [line for choice in stuck.choices for line in _choice(choice, _BRIEF, is_call=True)]
     for miss in stuck.misses:
-        lines += [_miss(miss), *_indented([*miss.text.splitlines(), *_reasons(miss.reasons)])]
+        lines += [_miss(miss), *_indented([*miss.text.splitlines(), *_reasons(miss.reasons, math.inf)])]
     yield from _indented(lines)
 
 
@@ -82,22 +84,27 @@ def _stack(calls: Sequence[Term]) -> list[str]:
     return [f"In {' > '.join(map(str, calls))}"] if calls else []
 
 
-def _choice(choice: Choice, *, is_call: bool) -> Iterator[str]:
-    yield from map(_miss, choice.passed_over)
+def _choice(choice: Choice, levels: float, *, is_call: bool) -> Iterator[str]:
     first, *rest = choice.text.splitlines()
     yield f"{f'Calls {choice.action} by' if is_call else 'By'} {chooser(choice)}: {first}"
-    bindings = [f"with {format_bindings(choice.bindings)}"] if choice.bindings else []
-    yield from _indented([*rest, *bindings, *_reasons(choice.reasons)])
+    bindings = [f"with {', '.join(format_bindings(choice.bindings))}"] if choice.bindings else []
+    reasons = _reasons(filter(None, [*choice.reasons, choice.legality]), levels)
+    yield from _indented([*rest, *bindings, *reasons, *map(_miss, choice.passed_over)])
 
 
 def _miss(miss: Miss) -> str:
-    return f"{miss.by[0].upper()}{miss.by[1:]} lacks {miss.lacked}." if miss.lacked else f"{miss.by} is turned down."
+    if not miss.lacked:
+        return f"{miss.by} is turned down."
+    return f"{miss.by.capitalize()} lacks {miss.lacked}{', for the action to be legal' * miss.in_precondition}."
 
 
-def _reasons(reasons: Iterable[Reason]) -> Iterator[str]:
+def _reasons(reasons: Iterable[Reason], levels: float) -> Iterator[str]:
     for reason in reasons:
-        yield f"- {reason.text}  ({reason.note})" if reason.note else f"- {reason.text}"
-        yield from _indented(_reasons(reason.because))
+        line = f"- {reason.text}  ({reason.note})" if reason.note else f"- {reason.text}"
+        if levels > 1:
+            yield from (line, *_indented(_reasons(reason.because, levels - 1)))
+        else:
+            yield line + " ..." * bool(reason.because)
 
 
 def _indented(lines: Iterable[str]) -> list[str]:

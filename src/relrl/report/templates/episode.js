@@ -5,12 +5,12 @@ const steps = data.steps.map(([action, choices, frame, gained, lost, reward, ret
   { action, choices, frame, gained, lost, reward, returns }
 ));
 const ways = data.ways.map(([part, lines, by, text]) => ({ part, lines, by, text }));
-const frames = data.frames.map(([call, way, caller]) => ({ call, way, caller }));
+const frames = data.frames.map(([call, way, caller, first]) => ({ call, way, caller, first }));
 const lines = [...document.querySelectorAll(".rules, .tree ol")].map((list) => [...list.querySelectorAll(".line")]);
 const towers = data.towers && new Towers($("towers"), data.towers);
 const holds = new Uint8Array(data.facts.length);
-const factsOf = data.predicates.map(() => []);
-const FACTS_SHOWN = 36, CALLS_SHOWN = 8, TIMELINE_ROWS = 5;
+const factsOf = data.changing.map(() => []);
+const FACTS_SHOWN = 36, GOALS_SHOWN = 10, CALLS_SHOWN = 8, CALLS_IN_TIMELINE = 4;
 let taken = 0, timer = 0, showFixed = false;
 
 const number = (count) => count.toLocaleString("en");
@@ -20,7 +20,7 @@ const hueOf = (way) => lineOf(way)?.className.match(/hue-\d/)?.[0] ?? "";
 
 function make(tag, className, ...children) {
   const element = Object.assign(document.createElement(tag), { className });
-  element.append(...children.flat().filter((child) => child || child === 0));
+  element.append(...children.flat().filter(Boolean));
   return element;
 }
 const code = (text, className = "") => make("code", className, text);
@@ -36,31 +36,38 @@ function fold(className, open, summary, content) {
   return Object.assign(make("details", className, make("summary", "", summary), content), { open });
 }
 
-function reasonList(reasons, depth = 0) {
+function reasonList(reasons, open = false) {
   return make("ul", "reasons", reasons.map((id) => {
     const [text, note, because] = data.reasons[id];
     const label = [code(text), note && aside(note)];
-    const open = depth === 0 && !/ is (legal|not achieved yet)$/.test(text);
-    return make("li", "", because.length ? fold("", open, label, reasonList(because, depth + 1)) : label);
+    return make("li", "", because.length ? fold("", open, label, reasonList(because)) : label);
   }));
 }
 
-function missView([by, lacked, reasons], open) {
-  const [, condition, legality] = lacked.match(/^(.*?)(, for the action to be legal)?$/s);
-  const label = lacked ? [`${capital(by)} lacks `, code(condition), legality] : [code(by), " is turned down"];
-  return fold("miss", open, label, reasonList(reasons));
+function missView(id, open) {
+  const [by, text, lacked, inPrecondition, reasons] = data.misses[id];
+  const label = lacked
+    ? [`${capital(by)} lacks `, code(lacked), inPrecondition && ", for the action to be legal"]
+    : [code(by), " is turned down"];
+  return fold("miss", open, label, [make("p", "", code(text)), reasonList(reasons, true)]);
 }
 
 function choiceView([way, bindings, action], details, isCall) {
-  const [reasons, passedOver] = details ?? [[], []];
+  const [reasons, legality, passedOver] = details ?? [[], [], []];
   const rule = lineOf(way)?.closest(".rules") && lineOf(way).querySelector("code");
   return make("div", `choice ${hueOf(way)}`,
     make("h3", "", isCall ? [`${capital(ways[way].by)} calls `, code(action)] : `By ${ways[way].by}`),
     make("p", "", rule ? rule.cloneNode(true) : code(ways[way].text)),
-    bindings && make("p", "", aside("with"), " ", code(bindings)),
-    reasonList(reasons),
+    make("p", "chips", bindings.map((binding) => code(binding))),
+    reasonList(reasons, true),
+    reasonList(legality),
     passedOver.map((miss) => missView(miss, false)),
   );
+}
+
+function callView({ call, way, first }) {
+  const button = make("button", hueOf(way), code(call));
+  return Object.assign(button, { title: `Go to step ${number(first)}, where it begins`, onclick: () => jump(first - 1) });
 }
 
 function stackView(calls) {
@@ -69,18 +76,19 @@ function stackView(calls) {
   return calls.length > 0 && make("p", "stack", aside("In"), hidden, shown);
 }
 
-function chips(items, view) {
-  const more = items.length - FACTS_SHOWN;
-  return make("p", "chips", items.slice(0, FACTS_SHOWN).map(view), more > 0 && aside(`and ${number(more)} more`));
+function chips(items, view, heading) {
+  const most = heading ? GOALS_SHOWN : FACTS_SHOWN, more = items.length - most;
+  const rest = more > 0 && aside(`and ${number(more)} more`);
+  return make("div", "chips", heading && make("h3", "", heading), items.slice(0, most).map(view), rest);
 }
 
 function stepView(step) {
   const details = data.details[taken + 1];
   const changes = [...step.gained.map((id) => ["+", id, "good"]), ...step.lost.map((id) => ["−", id, "bad"])];
-  const inLoop = data.loop && data.loop[0] <= taken + 1 && taken < data.loop[1];
+  const inLoop = data.loop && data.loop <= taken + 1;
   return [
     step.returns.length > 0 && make("p", "meaning", step.returns.slice(-CALLS_SHOWN).join(" ")),
-    stackView(stackOf(step).map((frame) => code(frame.call, hueOf(frame.way)))),
+    stackView(stackOf(step).map(callView)),
     make("h2", "", code(step.action), inLoop && make("span", "status bad", "in the loop")),
     chips(changes, ([sign, id, tone]) => code(`${sign} ${data.facts[id][0]}`, tone)),
     step.reward !== -1 && make("p", "meaning", `Reward ${+step.reward.toPrecision(6)}`),
@@ -102,30 +110,32 @@ function endView() {
   ];
 }
 
+function goalView(matches) {
+  const missing = data.goal.filter(([id, truth]) => Boolean(holds[id]) !== truth);
+  const tally = `Goal: ${number(data.goal.length - missing.length)} of ${number(data.goal.length)} hold`;
+  const lack = ([id, truth]) => code((truth ? "" : "not ") + data.facts[id][0], "bad");
+  return data.goal.length + data.query.length > 0 && make("div", "goal",
+    data.goal.length > 0 && chips(missing.filter(([id]) => matches(id)), lack, tally + (missing.length ? ". Missing:" : "")),
+    data.query.length > 0 && chips(data.query, (text) => code(text), data.goal.length ? "And:" : "Goal:"),
+  );
+}
+
+/** The facts of each predicate. Those that the last step added are green, and those that this one deletes are struck. */
 function showFacts() {
-  const wanted = $("filter").value.toLowerCase(), matches = (id) => data.facts[id][0].toLowerCase().includes(wanted);
-  const fresh = new Set(steps[taken - 1]?.gained);
-  const group = ([name], predicate) => {
-    const ids = factsOf[predicate].filter((id) => holds[id] && (!wanted || matches(id)));
-    const ordered = [...ids.filter((id) => fresh.has(id)), ...ids.filter((id) => !fresh.has(id))];
-    const shown = ids.length > FACTS_SHOWN ? ordered : ids;
-    return ids.length ? [make("h3", "", name), chips(shown, (id) => code(data.facts[id][0], fresh.has(id) ? "good" : ""))] : [];
+  const wanted = $("filter").value.toLowerCase(), matches = (id) => !wanted || data.facts[id][0].toLowerCase().includes(wanted);
+  const fresh = new Set(steps[taken - 1]?.gained), leaving = new Set(steps[taken]?.lost);
+  const view = (id) => code(data.facts[id][0], `${fresh.has(id) ? "good" : ""} ${leaving.has(id) ? "leaving" : ""}`);
+  const group = (all) => {
+    const ids = all.filter((id) => holds[id] && matches(id)), isNews = (id) => fresh.has(id) || leaving.has(id);
+    return ids.length && chips(ids.length > FACTS_SHOWN ? [...ids.filter(isNews), ...ids.filter((id) => !isNews(id))] : ids, view);
   };
-  const groups = (changing) => data.predicates.flatMap((own, predicate) => (own[1] === changing ? group(own, predicate) : []));
-  const missing = data.goal.filter(([id, truth]) => Boolean(holds[id]) !== truth), fixed = groups(false);
+  const groups = (changing) => factsOf.filter((_, predicate) => data.changing[predicate] === changing).map(group).filter(Boolean);
+  const fixed = groups(false);
   const rest = fixed.length > 0 && fold("", showFixed || wanted !== "", "Facts that never change", [
     ...fixed, data.factsLeftOut > 0 && aside(`${number(data.factsLeftOut)} more are left out.`),
   ]);
   if (rest) rest.firstChild.onclick = () => { showFixed = !rest.open; };
-  $("facts").replaceChildren(make("div", "",
-    groups(true),
-    data.goal.length > 0 && [
-      make("h3", "", `Goal: ${number(data.goal.length - missing.length)} of ${number(data.goal.length)} hold${missing.length ? ". Missing:" : ""}`),
-      chips(missing.filter(([id]) => matches(id)), ([id, truth]) => code((truth ? "" : "not ") + data.facts[id][0], "bad")),
-    ],
-    data.query.length > 0 && [make("h3", "", data.goal.length ? "The rest of the goal" : "Goal"), chips(data.query, (text) => code(text))],
-    rest,
-  ));
+  $("facts").replaceChildren(make("div", "", goalView(matches), groups(true), rest));
 }
 
 function highlight(step) {
@@ -137,34 +147,20 @@ function highlight(step) {
   const way = step.choices.at(-1)[0], linesOf = (id) => ways[id].lines.map((line) => lines[ways[id].part][line]);
   for (const line of stackOf(step).flatMap((frame) => linesOf(frame.way))) line.classList.add("calling");
   for (const line of linesOf(way)) line.setAttribute("aria-current", "step");
-  // Only a tree's own box scrolls to its leaf. The page stays where the reader put it.
-  const leaf = lineOf(way), box = leaf.closest(".tree");
-  if (!box) return;
-  const inner = leaf.querySelector("code").getBoundingClientRect(), outer = box.getBoundingClientRect();
-  if (inner.top < outer.top || inner.bottom > outer.bottom) box.scrollTop += inner.top - outer.top - outer.height / 2;
-  if (inner.left < outer.left || inner.right > outer.right) box.scrollLeft += inner.left - outer.left - outer.width / 2;
+  reveal(lineOf(way).querySelector("code"));
 }
 
-/** A column for each step, in the colour of its rule, under those of the rules that made its calls. */
-function drawTimeline() {
-  const { pen, width, height } = surface($("timeline"));
-  const fills = {}, fill = (hue) => (fills[hue] ??= hue ? colour("--hue", hue) : colour("--accent"));
-  const count = Math.min(steps.length, Math.floor(width)), across = width / count, gap = across > 5 ? 1 : 0;
-  const columns = Array.from({ length: count }, (_, column) => {
-    const step = steps[Math.floor((column * steps.length) / count)];
-    const calls = stackOf(step).slice(0, TIMELINE_ROWS - 1).map((frame) => frame.way);
-    return [...calls, step.choices.at(-1)?.[0]].map((way) => (way === undefined ? "" : hueOf(way)));
-  });
-  const row = height / Math.max(...columns.map((hues) => hues.length));
-  columns.forEach((hues, column) => hues.forEach((hue, depth) => {
-    pen.fillStyle = fill(hue);
-    const last = depth === hues.length - 1;
-    pen.fillRect(column * across, depth * row, gap ? across - gap : across + 0.5, last ? height : row - 1);
-  }));
-  if (!data.loop) return;
-  const [first, last] = data.loop, unit = width / steps.length;
-  pen.fillStyle = colour("--bad");
-  pen.fillRect((first - 1) * unit, height - 5, Math.max(3, (last - first + 1) * unit), 5);
+/** Only the policy's own boxes scroll to a line. The page stays where the reader put it. */
+function reveal(element) {
+  const inner = element.getBoundingClientRect(), outer = $("policy").getBoundingClientRect(), tree = element.closest(".tree");
+  const top = outer.top + element.closest(".part").querySelector("header").offsetHeight;
+  if (inner.top < top || inner.bottom > outer.bottom) $("policy").scrollTop += inner.top - (top + outer.bottom) / 2;
+  if (tree && (inner.left < outer.left || inner.right > outer.right)) tree.scrollLeft += inner.left - outer.left - outer.width / 2;
+}
+
+function cellsOf(step) {
+  const calls = stackOf(step).slice(0, CALLS_IN_TIMELINE).map((frame) => ({ id: frame, hue: hueOf(frame.way), label: frame.call }));
+  return [...calls, { id: step, hue: step.choices.length ? hueOf(step.choices.at(-1)[0]) : "" }];
 }
 
 /** Show the state after so many steps, and the step that is taken in it. */
@@ -218,11 +214,11 @@ function onKey(event) {
 
 function followLink() {
   const step = location.hash.match(/^#step-(\d+)$/)?.[1];
-  jump(step ? step - 1 : data.loop ? data.loop[0] - 1 : data.stuck ? steps.length : 0);
+  jump(step ? step - 1 : data.loop ? data.loop - 1 : data.stuck ? steps.length : 0);
 }
 
 function redraw() {
-  drawTimeline();
+  drawTimeline($("timeline"), steps, cellsOf, data.loop);
   towers?.draw(taken);
 }
 
@@ -245,4 +241,4 @@ addEventListener("hashchange", followLink);
 addEventListener("resize", redraw);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
 followLink();
-drawTimeline();
+redraw();

@@ -1,24 +1,3 @@
-"use strict";
-
-/** A canvas's context, cleared, in CSS pixels. */
-function surface(canvas) {
-  const { width, height } = canvas.getBoundingClientRect();
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  return { pen, width, height };
-}
-
-/** What a style sheet's colour comes to, in the theme of the moment. */
-function colour(variable, className = "") {
-  const probe = document.body.appendChild(Object.assign(document.createElement("i"), { className }));
-  probe.style.color = `var(${variable})`;
-  const { color } = getComputedStyle(probe);
-  probe.remove();
-  return color;
-}
-
 /** Blocks on a canvas. A place is [block, column, height, whether the goal wants it there], and column -1 is the hand. */
 class Towers {
   static LABELLED = 40;
@@ -27,12 +6,16 @@ class Towers {
     Object.assign(this, { canvas, blocks, moves, places: [...start] });
     this.undo = moves.map((move) => move.map((place) => this.put(place)));
     this.places = [...start];
-    this.extent = Towers.extentOf([start, ...moves].flat());
+    // A few blocks keep one scale, so that they stay put.
+    this.scale = blocks.length <= Towers.LABELLED && Towers.scaleOf([start, ...moves].flat(), () => 1);
   }
 
-  static extentOf(places) {
-    const most = (field) => places.reduce((top, place) => Math.max(top, place[field]), 0) + 1;
-    return { columns: most(1), rows: most(2) + 1.4 };
+  /** How many rows some places need, and where each column begins and the last ends, given a tower's breadth. */
+  static scaleOf(places, breadth) {
+    const heights = [], edges = [0];
+    for (const [, column, level] of places) if (column >= 0) heights[column] = Math.max(heights[column] ?? 0, level + 1);
+    for (const height of heights) edges.push(edges.at(-1) + breadth(height ?? 0));
+    return { edges, rows: heights.reduce((top, height) => Math.max(top, height), 1) + 1.4 };
   }
 
   put(place) {
@@ -49,17 +32,19 @@ class Towers {
   draw(step) {
     const { pen, width, height } = surface(this.canvas);
     const move = this.moves[step] ?? [];
-    // A few blocks keep one scale, so that they stay put. Many fill the picture.
-    const few = this.blocks.length <= Towers.LABELLED;
-    const { columns, rows } = few ? this.extent : Towers.extentOf([...this.places, ...move]);
-    const across = Math.min(64, width / columns), up = Math.min(44, (height - 4) / rows);
-    const wide = across > 6 ? Math.min(across * 0.84, Math.max(up * 1.5, 34)) : across, tall = up > 6 ? up - 2 : up;
-    const left = (width - across * columns + across - wide) / 2, ground = height - 3;
-    const corner = ([, column, level]) =>
-      column < 0 ? [(width - wide) / 2, 1] : [left + column * across, ground - (level + 1) * up];
-    const outline = (place, least = 0) => {
+    // Among many, a tall tower is also broad, or the single blocks on the table would crowd it out.
+    const { edges, rows } = this.scale || Towers.scaleOf([...this.places, ...move], (blocks) => blocks ** 0.8);
+    const across = Math.min(64, width / (edges.at(-1) || 1)), left = (width - across * edges.at(-1)) / 2;
+    const up = Math.min(44, (height - 4) / rows), tall = up > 6 ? up - 2 : up + 0.5, ground = height - 3;
+    const box = ([, column, level]) => {
+      const room = across * (column < 0 ? 1 : edges[column + 1] - edges[column]);
+      const wide = room > 3 ? Math.min(room * 0.84, Math.max(up * 1.5, 34)) : Math.max(room, 1);
+      const centre = column < 0 ? width / 2 : left + across * edges[column] + room / 2;
+      return { centre, top: column < 0 ? 1 : ground - (level + 1) * up, wide };
+    };
+    const outline = ({ centre, top, wide }, least) => {
       pen.beginPath();
-      pen.roundRect(...corner(place), Math.max(wide, least), Math.max(tall, least), up > 6 ? 4 : 0);
+      pen.roundRect(centre - Math.max(wide, least) / 2, top, Math.max(wide, least), Math.max(tall, least), up > 6 ? 4 : 0);
     };
     const fills = ["loose", "placed", "moving"].map((kind) => colour("--block", kind));
     const [ink, paper] = [colour("--ink"), colour("--paper")];
@@ -69,28 +54,27 @@ class Towers {
     pen.textBaseline = "middle";
     pen.font = `${Math.min(14, tall - 1)}px ${getComputedStyle(this.canvas).getPropertyValue("--mono")}`;
     const paint = (place, moving) => {
+      const { centre, top, wide } = box(place);
       pen.fillStyle = fills[moving ? 2 : place[3]];
-      outline(place, moving ? 5 : 1);
+      outline(box(place), moving ? 5 : 1);
       pen.fill();
-      if (tall < 9 || wide < 14) return;
-      const [x, y] = corner(place);
       pen.fillStyle = moving ? paper : ink;
-      pen.fillText(this.blocks[place[0]], x + wide / 2, y + tall / 2 + 1, wide - 4);
+      if (tall >= 9 && wide >= 14) pen.fillText(this.blocks[place[0]], centre, top + tall / 2 + 1, wide - 4);
     };
     for (const place of this.places) paint(place, false);
     pen.strokeStyle = fills[2];
     pen.lineWidth = 1.5;
     pen.setLineDash([4, 3]);
     for (const to of move) {
-      const from = this.places[to[0]], [x0, y0] = corner(from), [x1, y1] = corner(to);
-      outline(to, 5);
-      const crest = Math.max(0, Math.min(y0, y1) - Math.max(up, 16) * 1.1);
+      const from = this.places[to[0]], crest = Math.max(0, Math.min(box(from).top, box(to).top) - Math.max(up, 16) * 1.1);
       // The way leaves a tower upwards, and the hand downwards.
-      const [[start, rise], [end, fall]] = [[from, y0], [to, y1]].map(
-        ([place, y]) => (place[1] < 0 ? [y + tall, y + 3 * tall] : [y, crest]),
-      );
-      pen.moveTo(x0 + wide / 2, start);
-      pen.bezierCurveTo(x0 + wide / 2, rise, x1 + wide / 2, fall, x1 + wide / 2, end);
+      const [[x0, y0, rise], [x1, y1, fall]] = [from, to].map((place) => {
+        const { centre, top } = box(place);
+        return place[1] < 0 ? [centre, top + tall, top + 3 * tall] : [centre, top, crest];
+      });
+      outline(box(to), 5);
+      pen.moveTo(x0, y0);
+      pen.bezierCurveTo(x0, rise, x1, fall, x1, y1);
       pen.stroke();
       paint(from, true);
     }
