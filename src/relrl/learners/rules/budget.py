@@ -1,6 +1,8 @@
 """When to stop. Work is counted, not timed, so that a seed gives the same policy on any machine."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from relrl.kernels import wall_seconds
 
@@ -26,6 +28,19 @@ class Budget:
     @property
     def seconds_left(self) -> float:
         return self._deadline - wall_seconds()
+
+    @contextmanager
+    def at_most(self, work: float) -> Iterator[None]:
+        """Leave a block quietly when it has taken so much work."""
+        limit = self.limit
+        self.limit = min(limit, self.spent + work)
+        try:
+            yield
+        except OutOfWorkError:
+            if self.spent > limit:
+                raise
+        finally:
+            self.limit = limit
 
     def spend(self, work: int) -> None:
         self.spent += work

@@ -5,6 +5,8 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from relrl.learners.rules.budget import SECOND
 from relrl.learners.rules.census import Census
 from relrl.learners.rules.covering import Approach
@@ -51,7 +53,7 @@ class Campaign:
             graded, idle, round_ = [], idle + 1, None
             # A policy to repair is first tried as it stands, and so is the empty one if there are no examples.
             if self._examples and (self._best or not latest):
-                round_ = self._round()
+                round_ = self._round(self._approach)
             for clauses in round_.learn(latest) if round_ else [latest]:
                 grade = self._judge.grade(render(clauses, self._approach.vocabulary))
                 graded.append((grade, clauses))
@@ -72,7 +74,11 @@ class Campaign:
 
     def polish(self) -> Iterator[Grade]:
         """Ever better grades of lists near the best. Tiny examples hide much of what plans cost on real problems."""
-        while self._best and (round_ := self._best[2]):
+        if not (self._best and (round_ := self._best[2])):
+            return
+        if not self._lab.domain.has_chance and any(np.ptp(example.cost) for example in self._examples.values()):
+            round_ = self._round(self._approach._replace(by_cost=True))
+        while True:
             holder, clauses, _ = self._best
             for other in round_.alternatives(clauses):
                 if grade := self._judge.challenge(render(other, self._approach.vocabulary), holder):
@@ -89,9 +95,9 @@ class Campaign:
             return self._best[2].proof(self._best[1])
         return 0, 0
 
-    def _round(self) -> Round:
+    def _round(self, approach: Approach) -> Round:
         kind = ValueCoverer if self._lab.domain.has_chance else SureCoverer
-        return Round(kind([*self._examples.values()], self._approach, self._lab.budget, self._rng), self._rng)
+        return Round(kind([*self._examples.values()], approach, self._lab.budget, self._rng), self._rng)
 
     def _is_pressing(self, grade: Grade) -> bool:
         """Where there are dead ends, a doubt may be about a problem with no plan, unless some tie-break solved it."""
@@ -125,12 +131,15 @@ class Campaign:
             return False
         vocabulary, chance = self._approach.vocabulary, self._lab.domain.has_chance
         example = ValuedExample(space, vocabulary, self._lab.budget) if chance else Example(space, vocabulary)
-        return bool(example.alive and self._examples.setdefault(example.fingerprint, example) is example)
+        if not example.alive:
+            return False
+        fingerprint = example.fingerprint(with_start=not self._approach.all_states)
+        return self._examples.setdefault(fingerprint, example) is example
 
     def _report(self, grade: Grade) -> None:
         _log.info(
             f"work {self._lab.budget.spent / SECOND:.1f}: on {len(self._examples)} examples "
-            f"(wide={self._approach.vocabulary.wide}, all_states={self._approach.all_states}), "
-            f"{len(grade.policy.rules)} rules solve {len(grade.solved)} problems, with {len(grade.doubts)} doubts"
+            f"({self._lab.__class__.__name__[:4]} {sum(map(len, self._examples.values()))} wide={self._approach.vocabulary.wide}, all_states={self._approach.all_states}), "
+            f"{len(grade.policy.rules)} rules solve {len(grade.solved)} problems, with {len(grade.doubts) + grade.unseen} doubts"
         )
         _log.debug("%s", grade.policy)

@@ -7,6 +7,7 @@ from relrl.logic.signature import OBJECT
 from relrl.logic.terms import Literal, Term
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.model import Domain, Problem
+from relrl.worlds.names import names_in
 
 Slot = tuple[str, int]
 """A predicate's name and one of its argument positions."""
@@ -78,6 +79,12 @@ class Census:
 
     def kinds(self, problem: Problem) -> dict[str, Kind]:
         return {name: kind for name, kind, _, _ in self._profiles(problem)}
+
+    def on_map(self, problem: Problem) -> set[str]:
+        """The objects that have static links to others of their kind."""
+        kinds = self.kinds(problem)
+        static = [fact for fact in problem.facts if len(fact) > 2 and fact[0] not in self._fluents]
+        return set(names_in([fact for fact in static if len({kinds[name] for name in fact[1:]}) < len(fact) - 1]))
 
     def facts_and_goals(self, problem: Problem) -> list[Term]:
         return [*problem.facts, *goal_facts(self._signature, problem.goal)]

@@ -1,26 +1,33 @@
 """Campaigns with different approaches take turns, and the best policy of any is kept."""
 
+import math
 import random
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from relrl.learners.rules.budget import SECOND, OutOfWorkError
+from relrl.learners.rules.budget import SECOND
 from relrl.learners.rules.campaign import Campaign
 from relrl.learners.rules.covering import Approach
 from relrl.learners.rules.curriculum import Curriculum
 from relrl.learners.rules.judging import Grade, Judge
 from relrl.learners.rules.laboratory import Laboratory
-from relrl.learners.rules.values.judging import ChanceJudge
-from relrl.worlds.model import Problem
+from relrl.policy.policy import Policy
 
 _IDLE_CAMPAIGNS = 8
-_FEW = 3
 
-# After each gain in progress, training may take as much work again as it has so far, and this much more.
+# After each gain in progress, a contest may take as much work again as it has so far, and this much more.
 _WORK_TO_SOLVE_MORE = 60 * SECOND
 _WORK_TO_REMOVE_DOUBTS = 10 * SECOND
 _WORK_TO_POLISH = 4 * SECOND
+
+
+class Author(Protocol):
+    """What made a policy."""
+
+    def polish(self) -> Iterator[Grade]: ...
+
+    def proof(self, policy: Policy) -> tuple[int, int]: ...
 
 
 @dataclass
@@ -42,54 +49,60 @@ class _Lane:
 
 
 class Contest:
-    """The best grade so far, with its campaign. It stands whenever the work is cut short."""
+    """The best grade so far, with its author. It stands whenever the work is cut short."""
 
     def __init__(self, lab: Laboratory, depth: int, rng: random.Random, report: Callable[[Grade], None]) -> None:
         self._lab, self._depth, self._rng, self._report = lab, depth, rng, report
-        self._effort = lab.budget.limit
-        self.best: tuple[Grade, Campaign] | None = None
+        self._spent, self._allowed = 0, math.inf
+        self.best: tuple[Grade, Author] | None = None
+        self.succeeded = False
 
-    def run(self, curriculum: Curriculum) -> list[Problem]:
-        """Run campaigns until one succeeds or none helps. If problems prove to have no plan, return them instead."""
+    def run(self, curriculum: Curriculum, judge: Judge) -> Iterator[bool]:
+        """Give campaigns turns until one succeeds or none helps. Yields whether each turn got further."""
         budget, idle = self._lab.budget, 0
-        judge = (ChanceJudge if self._lab.domain.has_chance else Judge)(self._lab, curriculum)
         if self.best:
-            regraded, campaign, self.best = judge.grade(self.best[0].policy), self.best[1], None
-            self._offer(regraded, campaign)
+            regraded, author, self.best = judge.grade(self.best[0].policy), self.best[1], None
+            self.offer(regraded, author)
         # The plain approach has a head start, as its policies are the easiest to read.
         lanes = [_Lane(False, True, 0), _Lane(True, True, 6 * SECOND), _Lane(True, False, 10 * SECOND)]
         if self._lab.domain.has_chance:
             # Bad luck leads to many odd states, in which only long lists are at their best.
             lanes.append(_Lane(False, False, 2 * SECOND))
-        while idle < _IDLE_CAMPAIGNS:
+        while not self.succeeded and idle < _IDLE_CAMPAIGNS and self._spent < self._allowed:
             lane, before = min(lanes, key=lambda lane: lane.charged), budget.spent
             if lane.campaign is None:
                 approach = lane.next_approach(curriculum, self._depth)
                 lane.campaign = Campaign(self._lab, curriculum.census, judge, approach, self._rng)
                 lane.grades = lane.campaign.run(curriculum.first_examples)
             grade = self._next_grade(lane.grades, lane.campaign, judge)
-            if grade and self._offer(grade, lane.campaign):
-                idle = 0
-            elif hopeless := self._hopeless():
-                return hopeless
-            if lane.campaign.succeeded:
-                break
+            self._spent += budget.spent - before
+            gained = grade is not None and self.offer(grade, lane.campaign)
+            self.succeeded, idle = lane.campaign.succeeded, 0 if gained else idle + (grade is None)
             if not grade:
-                lane.campaign, idle = None, idle + 1
+                lane.campaign = None
                 lane.charged += 4 * SECOND
             # Lists that grow far longer than the domain's actions are patching, not converging, so they yield the turn.
             bloat = len(grade.policy.rules) / (3 + len(self._lab.domain.schemas)) if grade else 1
             lane.charged += round((budget.spent - before) * max(1, bloat) ** 2)
-        return []
+            yield gained
+
+    def offer(self, grade: Grade, author: Author) -> bool:
+        """Keep a grade if it is the best so far. Returns whether it gets further, and is not just neater."""
+        if self.best and grade.merit <= self.best[0].merit:
+            return False
+        if gained := not self.best or grade.progress > self.best[0].progress:
+            self._allowed = 2 * self._spent + (_WORK_TO_SOLVE_MORE if grade.failures else _WORK_TO_REMOVE_DOUBTS)
+        self.best = grade, author
+        self._report(grade)
+        return gained
 
     def polish(self) -> None:
         """Improve the best policy, if it solves all problems."""
         if self.best and not self.best[0].failures:
-            budget, campaign = self._lab.budget, self.best[1]
-            budget.limit = min(self._effort, 1.25 * budget.spent + _WORK_TO_POLISH)
-            with suppress(OutOfWorkError):
-                for grade in campaign.polish():
-                    self._offer(grade, campaign)
+            author = self.best[1]
+            with self._lab.budget.at_most(self._spent / 4 + _WORK_TO_POLISH):
+                for grade in author.polish():
+                    self.offer(grade, author)
 
     def _next_grade(self, grades: Iterator[Grade], campaign: Campaign, judge: Judge) -> Grade | None:
         try:
@@ -98,20 +111,3 @@ class Contest:
             # Cut short in its further tests, the first policy to solve all problems is still the best.
             if judge.unfinished and (self.best is None or self.best[0].failures):
                 self.best = judge.unfinished, campaign
-
-    def _offer(self, grade: Grade, campaign: Campaign) -> bool:
-        """Keep a grade if it is the best so far. Returns whether it gets further, and is not just neater."""
-        if self.best and grade.merit <= self.best[0].merit:
-            return False
-        budget, gained = self._lab.budget, not self.best or grade.progress > self.best[0].progress
-        if gained:
-            more = _WORK_TO_SOLVE_MORE if grade.failures else _WORK_TO_REMOVE_DOUBTS
-            budget.limit = min(self._effort, 2 * budget.spent + more)
-        self.best = grade, campaign
-        self._report(grade)
-        return gained
-
-    def _hopeless(self) -> list[Problem]:
-        """When only a few problems resist, those of them that have no plan."""
-        failures = self.best[0].failures if self.best else []
-        return [each.problem for each in failures if len(failures) <= _FEW and self._lab.has_no_plan(each.problem)]

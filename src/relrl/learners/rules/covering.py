@@ -34,6 +34,8 @@ class Approach(NamedTuple):
     """Whether a list must work from all solvable states of an example, or just from its start."""
     thrift: float
     """The size that it is worth to save plans the length of an optimal one."""
+    by_cost: bool = False
+    """Whether plans are measured by their cost, and not by their steps."""
 
 
 class Coverer(ABC, Generic[_Verdict]):

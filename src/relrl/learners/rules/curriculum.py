@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from relrl.learners.rules.census import Census
 from relrl.learners.rules.fresh import Inventor
+from relrl.learners.rules.judging import Tests
 from relrl.learners.rules.laboratory import Examiner, Laboratory
 from relrl.learners.rules.vocabulary import Vocabulary
 from relrl.logic.terms import Rule
@@ -29,14 +30,16 @@ class Curriculum:
         given: Sequence[Rule],
         inherited: Sequence[Rule],
         rng: random.Random,
+        census: Census | None = None,
     ) -> None:
-        self._lab, self._given, self.inherited, self._rng = lab, given, inherited, rng
+        self._lab, self.given, self.inherited, self._rng = lab, given, inherited, rng
         self.problems = [problem for problem in problems if not lab.rules_out(problem)]
         self.first_examples: list[Problem] = []
         self._reversible = True
         self._explore_smallest()
-        self.census = self._take_census()
+        self.census = census or self._take_census()
         self.vocabulary = functools.cache(self._vocabulary)
+        self.tests = Tests(self.problems, functools.cache(self.invent))
 
     def invent(self) -> list[Problem]:
         """Problems to validate on; more if the real ones are few or small."""
@@ -47,9 +50,7 @@ class Curriculum:
         return inventor.invent(min(200, max(30, 24_000 // (1 + sum(len(p.objects) for p in self.problems)))))
 
     def _vocabulary(self, wide: bool) -> Vocabulary:
-        return Vocabulary(
-            self._lab.domain, self.problems, self._given, self.census, wide=wide, inherited=self.inherited
-        )
+        return Vocabulary(self._lab.domain, self.problems, self.given, self.census, wide=wide, inherited=self.inherited)
 
     def _explore_smallest(self) -> None:
         misses = states = 0

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from relrl.kernels import Flags, IndexMatrix
+from relrl.kernels import Bits, Flags, IndexMatrix
 from relrl.learners.rules.derived.routes import Route
 from relrl.learners.rules.matches import picks
 from relrl.learners.rules.vocabulary import TRUTH, Vocabulary
@@ -57,16 +57,25 @@ class Description:
             (schema, route): self._route_distances(space.database, actions, schema, route)
             for schema, routes in enumerate(vocabulary.routes)
             for route in routes
+            if not route.changes
         }
         """For each action of a schema, the distances to all objects from a route's origin and from its destination."""
 
     def __len__(self) -> int:
         return self.alive + 2
 
-    @property
-    def fingerprint(self) -> bytes:
-        """Equal for examples that differ only in names and in their start."""
-        return np.bincount(self.links[:, 0], self.truth.sum(axis=1)[self.links[:, 3]]).tobytes()
+    def fingerprint(self, *, with_start: bool) -> bytes:
+        """Equal for examples that differ only in names. It hashes the objects' colours, refined by their links."""
+        features, (feature, source, target, row) = self._vocabulary.features, self.links.T
+        first = dict(zip(self.sizes, np.cumsum([0, *self.sizes.values()]), strict=False))
+        source = source + np.array([first[each.source_sort] for each in features], np.intp)[feature]
+        target = target + np.array([first[each.target_sort] for each in features], np.intp)[feature]
+        states = 2 * self.truth.sum(axis=1) + (self.truth[:, 0] & with_start)
+        labels = _mixed(feature.astype(np.uint64) << np.uint64(32) | states[row].astype(np.uint64))
+        colours = np.zeros(sum(self.sizes.values()), np.uint64)
+        for _ in range(3):
+            np.add.at(colours, source, _mixed(labels + colours[target]))
+        return np.sort(colours).tobytes()
 
     def _route_distances(self, database: Database, actions: list[Term], schema: int, route: Route) -> NDArray[np.int32]:
         objects = self._objects[self._vocabulary.parameters[schema][route.origin]]
@@ -117,10 +126,12 @@ class Example(Description):
         number = np.where(alive, np.cumsum(alive) - 1, self.alive + (space.distances > 0)).astype(np.int32)
         self.target = number[space.edges.target[kept]]
         self.has_dead_ends = bool((self.target > self.alive).any())
+        self.cost = space.edges.cost[kept]
 
-    @property
-    def fingerprint(self) -> bytes:
-        return super().fingerprint + np.sort(self.optimum).tobytes()
+
+def _mixed(words: Bits) -> Bits:
+    words = (words ^ words >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
+    return words ^ words >> np.uint64(29)
 
 
 def _all_distances(objects: dict[Argument, int], edges: list[tuple[Argument, ...]]) -> IndexMatrix:

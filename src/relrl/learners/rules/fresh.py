@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import math
 import random
+from collections import Counter
 from collections.abc import Sequence
 
 from relrl.learners.rules import edits
@@ -37,6 +38,8 @@ class Inventor:
         self._signature, self._fluents = lab.domain.signature, set(lab.domain.fluents)
         self._reversible, self._too_many_objects = reversible, math.inf
         self._walker = Examiner(None, lab) if reversible or lab.domain.has_chance else None
+        counts = [Counter(census.kinds(problem).values()) for problem in self._problems]
+        self._fewest = {kind: min(count[kind] for count in counts) for kind in itertools.chain(*counts)}
         self._names = (f"#{number}" for number in itertools.count())
 
     def invent(self, count: int) -> list[Problem]:
@@ -87,7 +90,7 @@ class Inventor:
 
     def _join(self, problem: Problem) -> Problem | None:
         other = self._rng.choice(self._problems)
-        if len(problem.objects) + len(other.objects) > _MOST_OBJECTS or self._on_map(problem):
+        if len(problem.objects) + len(other.objects) > _MOST_OBJECTS or self._census.on_map(problem):
             return None
         names = {name: next(self._names) for name in self._movable(other)}
         return self._consistent(edits.joined(problem, edits.renamed(other, names)))
@@ -99,12 +102,16 @@ class Inventor:
         )
 
     def _drop(self, problem: Problem) -> Problem | None:
-        smaller = edits.without(problem, {self._pick(problem)})
+        """With fewer objects of a kind than any real problem has, there may be no plan."""
+        name, kinds = self._pick(problem), self._census.kinds(problem)
+        if not name or Counter(kinds.values())[kinds[name]] <= self._fewest.get(kinds[name], 0):
+            return None
+        smaller = edits.without(problem, {name})
         return None if self._census.misfits(smaller, roles=True) or self._lab.rules_out(smaller) else smaller
 
     def _pick(self, problem: Problem) -> str | None:
         """An object that is not on the map. Each kind is as likely as any other."""
-        on_map, kinds = self._on_map(problem), self._census.kinds(problem)
+        on_map, kinds = self._census.on_map(problem), self._census.kinds(problem)
         by_kind: dict[Kind, list[str]] = {}
         for name in self._movable(problem):
             if name not in on_map:
@@ -134,8 +141,3 @@ class Inventor:
     def _movable(self, problem: Problem) -> list[str]:
         fixed = edits.fixed_objects(problem, self._signature)
         return [name for name in problem.objects if name not in fixed]
-
-    def _on_map(self, problem: Problem) -> set[str]:
-        kinds = self._census.kinds(problem)
-        static = [fact for fact in problem.facts if len(fact) > 2 and fact.key not in self._fluents]
-        return set(names_in([fact for fact in static if len({kinds[name] for name in fact[1:]}) < len(fact) - 1]))

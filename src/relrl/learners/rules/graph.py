@@ -10,6 +10,7 @@ from relrl.learners.rules.example import Description, Example
 from relrl.worlds.space import UNSOLVABLE
 
 NO_RULE = 2**30
+_DEAREST = 63  # the most that an edge weighs, so that a ring of 64 buckets is a priority queue
 
 
 class Transitions(NamedTuple):
@@ -19,11 +20,12 @@ class Transitions(NamedTuple):
     first_edge: Indices
     source: Indices
     target: Indices
+    weight: Indices
     is_goal: Flags
 
 
 class Verdict(NamedTuple):
-    """For each state, the first rule that fires and the most steps to a goal that its matches allow."""
+    """For each state, the first rule that fires and the most steps to a goal, by weight, that its matches allow."""
 
     rule: Indices
     steps: Indices
@@ -38,12 +40,16 @@ class _Matches(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    """The chosen edges into each state, as linked lists; how many out of it are still open; and a queue."""
+    """The chosen edges into each state, as linked lists; how many out of it are still open; and the worst so far.
+
+    An edge that gives its source a value goes into that value's list in `due`.
+    """
 
     first_in: Indices
     next_in: Indices
     open_edges: Indices
-    queue: Indices
+    worst: Indices
+    due: Indices
 
 
 class Layout:
@@ -69,9 +75,9 @@ class Layout:
 
 
 class Graph(Layout):
-    """Examples without chance."""
+    """Examples without chance. An edge weighs one step, or else its cost, rounded."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Sequence[Example], *, by_cost: bool = False) -> None:
         examples = sorted(examples, key=len)
         super().__init__(examples)
         first_state = self.first_state
@@ -80,9 +86,15 @@ class Graph(Layout):
         self.starts = np.zeros_like(self.alive)
         self.starts[first_state[:-1]] = True
         first_edge = np.searchsorted(self.source, np.arange(self.size + 1)).astype(np.int32)
-        self._transitions = Transitions(first_state, first_edge, self.source, self.target, self.optimum == 0)
+        cost = np.concatenate([example.cost for example in examples]).clip(0) * by_cost
+        self.weight = (1 + np.rint((_DEAREST - 1) * cost / (cost.max() or 1))).astype(np.int32)
+        self._transitions = Transitions(
+            first_state, first_edge, self.source, self.target, self.weight, self.optimum == 0
+        )
         states, edges = np.empty((3, self.size), np.int32), np.empty(len(self.source), np.int32)
-        self._scratch = _Scratch(states[0], edges, states[1], states[2])
+        self._scratch = _Scratch(states[0], edges, states[1], states[2], np.full(_DEAREST + 1, -1, np.int32))
+        if by_cost:
+            self.optimum = self.check([], self.starts, partial=True, whole=True)[1].steps
 
     def check(self, matches: Sequence[Indices], starts: Flags, *, partial: bool, whole: bool) -> tuple[int, Verdict]:
         """Whether rules that match these edges reach a goal from all `starts`, however ties are broken.
@@ -103,7 +115,7 @@ class Graph(Layout):
         for rule, edges in enumerate(matches):
             taken[edges[verdict.rule[self.source[edges]] == rule]] = True
         reached = starts.copy()
-        _spread(self._transitions, taken, reached, self._scratch.queue)
+        _spread(self._transitions, taken, reached, self._scratch.worst)
         return reached & self.alive
 
 
@@ -122,18 +134,13 @@ def _sweep(
         first, end = graph.first_state[example], graph.first_state[example + 1]
         for state in range(first, end):
             verdict.rule[state], verdict.steps[state] = NO_RULE, UNSOLVABLE
-            scratch.first_in[state], scratch.open_edges[state] = -1, 0
+            scratch.first_in[state], scratch.open_edges[state], scratch.worst[state] = -1, 0, 0
         _choose_by_rule(graph, matches, graph.first_edge[end], scratch, verdict)
-        waiting = 0
         for state in range(first, end):
-            if graph.is_goal[state]:
-                verdict.steps[state], scratch.queue[waiting] = 0, state
-                waiting += 1
-            elif partial and verdict.rule[state] == NO_RULE:
+            if partial and verdict.rule[state] == NO_RULE:
                 for edge in range(graph.first_edge[state], graph.first_edge[state + 1]):
                     _choose(graph, edge, scratch)
-                scratch.open_edges[state] = 1
-        _back_up(graph, waiting, scratch, verdict)
+        _back_up(graph, first, end, scratch, verdict)
         for state in range(first, end):
             if failure < 0 and starts[state] and verdict.steps[state] == UNSOLVABLE:
                 failure = state
@@ -162,20 +169,37 @@ def _choose(graph: Transitions, edge: int, scratch: _Scratch) -> None:
 
 
 @inline
-def _back_up(graph: Transitions, waiting: int, scratch: _Scratch, verdict: Verdict) -> None:
-    """Breadth-first from the goals. A state gets its value with the last of its open edges, which is its worst."""
-    done = 0
-    while done < waiting:
-        state = scratch.queue[done]
-        edge = scratch.first_in[state]
+def _back_up(graph: Transitions, first: int, end: int, scratch: _Scratch, verdict: Verdict) -> None:
+    """Dijkstra's algorithm from the goals, with Dial's buckets."""
+    waiting = steps = 0
+    for state in range(first, end):
+        if graph.is_goal[state]:
+            verdict.steps[state] = 0
+            waiting += _settle(graph, state, scratch, verdict)
+    while waiting:
+        steps += 1
+        edge, scratch.due[steps & _DEAREST] = scratch.due[steps & _DEAREST], -1
         while edge >= 0:
-            source = graph.source[edge]
+            source, edge, waiting = graph.source[edge], scratch.next_in[edge], waiting - 1
+            if verdict.steps[source] == steps:
+                waiting += _settle(graph, source, scratch, verdict)
+
+
+@inline
+def _settle(graph: Transitions, state: int, scratch: _Scratch, verdict: Verdict) -> int:
+    """Pass a state's value on. A source with a rule gets that of its worst edge, and another that of its best."""
+    edge, queued = scratch.first_in[state], 0
+    while edge >= 0:
+        source, following, steps = graph.source[edge], scratch.next_in[edge], verdict.steps[state] + graph.weight[edge]
+        if verdict.rule[source] != NO_RULE:
             scratch.open_edges[source] -= 1
-            if not scratch.open_edges[source]:
-                verdict.steps[source], scratch.queue[waiting] = verdict.steps[state] + 1, source
-                waiting += 1
-            edge = scratch.next_in[edge]
-        done += 1
+            scratch.worst[source] = max(scratch.worst[source], steps)
+            steps = UNSOLVABLE if scratch.open_edges[source] else scratch.worst[source]
+        if steps < verdict.steps[source]:
+            verdict.steps[source], queued = steps, queued + 1
+            scratch.next_in[edge], scratch.due[steps & _DEAREST] = scratch.due[steps & _DEAREST], edge
+        edge = following
+    return queued
 
 
 @kernel

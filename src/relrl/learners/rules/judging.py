@@ -2,10 +2,9 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from relrl.learners.rules.curriculum import Curriculum
 from relrl.learners.rules.laboratory import Examiner, Failure, Laboratory
 from relrl.logic.terms import Not, Rule
 from relrl.policy.policy import Policy
@@ -14,6 +13,7 @@ from relrl.worlds.model import Problem
 _QUICK_SEEDS = (None, 1, 2, 3)
 _THOROUGH_OBJECTS = 30_000
 _ENOUGH_FAILURES = 25
+_ENOUGH_DOUBTS = 16
 _SAMPLE = 10
 
 # What a policy's loss counts, in literals. On a large problem every rare fault comes up, so a doubt weighs much.
@@ -36,39 +36,47 @@ class Grade(NamedTuple):
     headway: float = 0
     """The shares of their goals that the smallest failures had met. With chance, it grows with that of success."""
     invented: Sequence[Problem] = ()
+    """The invented problems that it was tried on."""
     remarks: tuple[str, ...] = ()
+    unseen: int = 0
+    """How many more doubts the tests that were left out would have raised, by estimate."""
 
     @property
     def progress(self) -> tuple[int, float, int]:
         """How far the policy gets, whatever its size. Doubts count only when they are halved."""
-        return len(self.solved), self.headway, -len(self.doubts).bit_length()
+        return len(self.solved), self.headway, -(len(self.doubts) + self.unseen).bit_length()
 
     @property
     def merit(self) -> tuple[int, float]:
         if self.failures:
             return len(self.solved), _GOAL_MET * self.headway - self.size
         doublings = math.copysign(math.log2(abs(self.cost) + 1), self.cost)  # Rewards make costs negative.
-        return len(self.solved), _GOAL_MET * self.headway - self.size - _DOUBT * len(
-            self.doubts
-        ) - _COST_DOUBLED * doublings
+        loss = self.size + _DOUBT * (len(self.doubts) + self.unseen) + _COST_DOUBLED * doublings
+        return len(self.solved), _GOAL_MET * self.headway - loss
+
+
+class Tests(NamedTuple):
+    """The training problems, and the invented ones, which are made when they are first asked for."""
+
+    problems: Sequence[Problem]
+    invented: Callable[[], Sequence[Problem]] = tuple
 
 
 class Judge:
     """Grades policies on the training problems, then on invented ones."""
 
-    def __init__(self, lab: Laboratory, curriculum: Curriculum) -> None:
-        self._lab, self.problems, self._inherited = lab, curriculum.problems, curriculum.inherited
-        self._invented = functools.cache(curriculum.invent)
+    def __init__(
+        self, lab: Laboratory, tests: Tests, inherited: Sequence[Rule], examiner: Callable[[Policy], Examiner]
+    ) -> None:
+        self._lab, (self.problems, self._invented) = lab, tests
+        self._inherited, self.examiner = inherited, examiner
         self._sample_cost = functools.lru_cache(2)(self._find_sample_cost)
         self._grades: dict[tuple[object, ...], Grade] = {}
         self.unfinished: Grade | None = None
         """A policy that solves all training problems, while its further tests are under way."""
 
-    def examiner(self, policy: Policy) -> Examiner:
-        return Examiner(policy, self._lab)
-
     def grade(self, policy: Policy) -> Grade:
-        key = policy.rules, policy.background
+        key = policy.rules, policy.background, *((part.rules, part.background) for part in policy.subroutines)
         if key not in self._grades:
             grade = self._first_look(policy, self.examiner(policy), _ENOUGH_FAILURES)
             self._grades[key], self.unfinished = self._second_look(grade), None
@@ -98,25 +106,29 @@ class Judge:
     def _first_look(self, policy: Policy, examiner: Examiner, enough: int) -> Grade:
         solved, failures, cost = self._try(examiner, self.problems, _QUICK_SEEDS, enough)
         if failures:
-            headway = sum(_share_met(examiner.after(*failure[:3])) for failure in failures[:3])
+            headway = sum(map(examiner.headway, failures[:3]))
             return Grade(policy, self._size(policy), examiner, solved, failures, [], cost, headway)
         self.unfinished = Grade(policy, self._size(policy), examiner, solved, [], [], cost)
-        invented = self._invented()
-        passed, doubts, more = self._try(examiner, invented, _QUICK_SEEDS[:2], len(invented))
+        invented = _spread(self._invented())
+        passed, doubts, more = self._try(examiner, invented, _QUICK_SEEDS[:2], _ENOUGH_DOUBTS)
         cost += more * len(invented) / max(1, len(passed))
-        return self.unfinished._replace(doubts=doubts, cost=cost, invented=invented)
+        tried = len(passed) + len(doubts)
+        # Rare ties are not tried after so many doubts, and are taken to double them.
+        unseen = 2 * len(doubts) * len(invented) // tried - len(doubts) if tried < len(invented) else 0
+        doubts.sort(key=lambda doubt: len(doubt.problem.objects))
+        return self.unfinished._replace(doubts=doubts, cost=cost, invented=[*invented[:tried]], unseen=unseen)
 
     def _second_look(self, grade: Grade) -> Grade:
         """Rare ties."""
-        if grade.failures:
+        if grade.failures or grade.unseen:
             return grade
         doubted = {doubt.problem for doubt in grade.doubts}
-        invented = [problem for problem in grade.invented if problem not in doubted]
+        invented = [problem for problem in self._invented() if problem not in doubted]
         # An episode on a large problem meets as many ties as many episodes on small ones.
         objects = 1 + sum(len(problem.objects) for problem in self.problems)
         seeds = range(4, 5 + min(40, _THOROUGH_OBJECTS // objects))
         rare = self._try(grade.examiner, self.problems, seeds, _ENOUGH_FAILURES)[1]
-        rare += self._try(grade.examiner, invented, range(2, 6), len(invented))[1]
+        rare += self._try(grade.examiner, invented, range(2, 6), _ENOUGH_FAILURES)[1]
         return grade._replace(doubts=[*rare, *grade.doubts])
 
     def _try(
@@ -141,11 +153,12 @@ class Judge:
 def policy_size(policy: Policy, inherited: Sequence[Rule] = ()) -> float:
     """The literals that a reader must take in. A definition counts for less, and an inherited rule is known."""
     rules = sum(1 if rule in inherited else _rule_size(rule) for rule in policy.rules)
-    return rules + sum(map(_rule_size, policy.background)) / 4
+    return rules + sum(map(_rule_size, policy.background)) / 4 + sum(map(policy_size, policy.subroutines))
 
 
-def _share_met(problem: Problem) -> float:
-    return len(set(problem.facts).intersection(problem.goal)) / len(problem.goal)
+def _spread(problems: Sequence[Problem]) -> list[Problem]:
+    """In an order of which any beginning has all sizes."""
+    return [problem for start in range(8) for problem in problems[start::8]]
 
 
 def _rule_size(rule: Rule) -> float:

@@ -2,11 +2,12 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from relrl.learners.rules.budget import SECOND, Budget
 from relrl.logic.engine import STEPS_PER_SECOND, Database
+from relrl.logic.terms import Term
 from relrl.policy.player import Episode, Player
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import Dynamics
@@ -28,14 +29,18 @@ class Failure(NamedTuple):
     steps: int
     unlucky: bool = False
     """Whether it ended in a dead end that, for all that is known, no policy is sure to avoid."""
+    share: float = 0
+    """For a call, the share of its episode's calls that came before it."""
 
 
 class Laboratory:
     """Explores a domain's problems, up to a number of states, and rules out those that plainly have no plan."""
 
-    def __init__(self, domain: Domain, states: int, max_steps: int | None, budget: Budget) -> None:
+    def __init__(
+        self, domain: Domain, states: int, max_steps: int | None, budget: Budget, encoder: Encoder | None = None
+    ) -> None:
         self.domain, self.max_steps, self.budget = domain, max_steps, budget
-        self.encoder = Encoder(domain.signature)
+        self.encoder = encoder or Encoder(domain.signature)
         self.states = states
         self._dynamics = Dynamics(domain, (), self.encoder)
         self._relaxation = Relaxation(domain, self.encoder)
@@ -46,12 +51,21 @@ class Laboratory:
 
     def explore(self, problem: Problem, room: int = 1, dynamics: Dynamics | None = None) -> StateSpace | None:
         """A problem's state space, unless it has more than `room` times the usual limit."""
+        return self._explore(problem, room, dynamics, ())
+
+    def _explore(
+        self, problem: Problem, room: int, dynamics: Dynamics | None, bystanders: Collection[str]
+    ) -> StateSpace | None:
         limit = room * self.states
-        space = explore(dynamics or self._dynamics, problem, limit)
+        space = explore(dynamics or self._dynamics, problem, limit, bystanders=bystanders)
         self.budget.spend(200_000 + (_STEP * space.database.work + 1_000 * len(space) if space else 4_000 * limit))
         if space and self.domain.has_chance and space.solvable:
             self.has_dead_ends |= bool(space.distances.max() == UNSOLVABLE)
         return space
+
+    def as_it_stands(self, problem: Problem) -> StateSpace | None:
+        """A problem's space, if it makes a better example than anything that it could be shrunk to."""
+        return None
 
     def charge(self, steps: int) -> None:
         """Spend the work of so many of the engine's steps."""
@@ -90,11 +104,26 @@ class Examiner:
 
     def outcomes(self, problem: Problem, seeds: Iterable[int | None]) -> Iterator[Failure | float]:
         """The failure or the cost of each episode."""
-        start, limit = self._player.dynamics.start(problem), step_limit(problem, self._lab.max_steps)
-        self._lab.budget.spend(80_000 + 2_000 * len(problem.facts))
+        start, limit = self.start(problem), step_limit(problem, self._lab.max_steps)
         for seed in seeds:
             episode = self._play(problem, limit, seed, start.copy())
             yield episode.cost if episode.status == "solved" else Failure(problem, seed, len(episode.actions))
+
+    def start(self, problem: Problem) -> Database:
+        self._lab.budget.spend(80_000 + 2_000 * len(problem.facts))
+        return self._player.dynamics.start(problem)
+
+    def call(self, state: Database, call: Term, *, shuffled: bool, visits: int = 1) -> Episode:
+        """Go on from a state with one call of a subroutine."""
+        budget, work = self._lab.budget, state.work
+        episode = self._player.call(state, call, shuffled=shuffled, visits=visits, time_limit=budget.seconds_left)
+        budget.spend(100_000 + _STEP * (state.work - work))
+        return episode
+
+    def headway(self, failure: Failure) -> float:
+        """The share of its goals that a failed episode met."""
+        problem = self.after(*failure[:3])
+        return len(set(problem.facts).intersection(problem.goal)) / len(problem.goal)
 
     def solves(self, problem: Problem) -> bool:
         return not isinstance(self.attempt(problem, [None]), Failure)
@@ -110,9 +139,11 @@ class Examiner:
     def after(self, problem: Problem, seed: int | None, steps: int) -> Problem:
         """The problem that is left after some steps of an episode."""
         state = self._play(problem, steps, seed, self._player.dynamics.start(problem)).state
-        fluents = self._lab.domain.fluents
-        static = [fact for fact in problem.facts if fact.key not in fluents]
-        return dataclasses.replace(problem, facts=(*static, *state.facts(*fluents)))
+        return self._left(problem, state.facts(*self._lab.domain.fluents))
+
+    def _left(self, problem: Problem, changed: list[Term]) -> Problem:
+        static = [fact for fact in problem.facts if fact.key not in self._lab.domain.fluents]
+        return dataclasses.replace(problem, facts=(*static, *changed))
 
     def _play(self, problem: Problem, steps: int, seed: int | None, start: Database) -> Episode:
         budget = self._lab.budget

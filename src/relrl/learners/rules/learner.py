@@ -1,6 +1,6 @@
 """The learner's settings."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -21,6 +21,8 @@ class Rules(Struct, frozen=True, kw_only=True):
     """The most states of a problem that is explored whole. Many tiny problems teach more than a few large ones."""
     effort: Annotated[float, Meta(gt=0, le=1e6)] = 300
     """The most work, in units of about a CPU second. Training stops sooner when it stops improving."""
+    hierarchy: Literal["auto", "always", "never"] = "auto"
+    """Whether to learn a subroutine for each kind of goal. By default that is tried if a flat list is slow to come."""
 
     def learn(self, task: Task) -> Training:
         if not _has_provable_rules(task):
@@ -30,7 +32,7 @@ class Rules(Struct, frozen=True, kw_only=True):
         if task.episodes or task.steps:
             flag = "--episodes" if task.episodes else "--steps"
             raise InputError(f"the learner 'rules' has no use for {flag} here, as it explores this world's model.")
-        return Run(task, self.depth, self.states, self.effort).result()
+        return Run(task, self.depth, self.states, self.effort, self.hierarchy).result()
 
 
 def _has_provable_rules(task: Task) -> bool:

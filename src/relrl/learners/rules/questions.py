@@ -6,6 +6,7 @@ import numpy as np
 
 from relrl.kernels import BitMatrix, Flags, IndexMatrix, Indices
 from relrl.learners.rules import bits
+from relrl.learners.rules.derived.routes import Route
 from relrl.learners.rules.example import FAR
 from relrl.learners.rules.graph import Layout
 from relrl.learners.rules.language import Clause, Form, Path, Question, RuleList
@@ -32,9 +33,23 @@ class Pairs:
 
     def ask(self, form: Form, sets: BitMatrix) -> BitMatrix:
         """For each slot and each set, the states where the answer is yes."""
+        answers = self._probe(form, sets)
+        if route := self._changing_route(form):
+            # The set spreads back along the route. An action comes nearer if its destination is reached first.
+            back, origin = self.scene.vocabulary.back_along(route), self.sorts[form][0]
+            while not np.array_equal(sets, wider := sets | self.scene.take(back, origin, sets)):
+                sets = wider
+                answers |= self._probe(form, sets)
+        return answers
+
+    def _probe(self, form: Form, sets: BitMatrix) -> BitMatrix:
         answers = np.empty((len(self.states), sets.shape[1]), np.uint64)
         bits.probe(sets, *self._probes(form), self.states, np.empty(sets.shape[1], np.uint64), answers)
         return answers
+
+    def _changing_route(self, form: Form) -> Route | None:
+        route = self.scene.vocabulary.routes[self.schema][form.subject] if form.question == Question.CLOSER else None
+        return route if route and route.changes else None
 
     def _find_probes(self, form: Form) -> tuple[Indices, IndexMatrix]:
         origin, sort = self.sorts[form]
@@ -44,6 +59,8 @@ class Pairs:
             bases = bases + arguments[:, form.origin] * sizes
         if form.question == Question.MEMBER:
             visits = arguments[:, form.subject, None] + 1
+        elif route := self._changing_route(form):
+            visits = (arguments[:, [route.origin, route.destination]] + 1) * [-1, 1]
         elif form.question == Question.CLOSER:
             visits = self._route_visits(form.subject)
         else:

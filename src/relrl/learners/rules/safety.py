@@ -21,11 +21,12 @@ class SureCoverer(Coverer[Verdict]):
     """A list wastes `thrift` times its stretch: the mean of its longest plans over the optimum."""
 
     def __init__(self, examples: Sequence[Example], approach: Approach, budget: Budget, rng: random.Random) -> None:
-        self._graph = graph = Graph(examples)
+        self._graph = graph = Graph(examples, by_cost=approach.by_cost)
         super().__init__(graph, approach, budget, rng)
         self._starts = graph.alive if approach.all_states else graph.starts
         self._states = np.flatnonzero(self._starts).astype(np.int32)
         self._weights = graph.weights(self._states)
+        self._notable = np.minimum(graph.weight, int(np.median(graph.weight)))
         self._optimum = int(self._weights @ graph.optimum[self._states])
 
     def waste(self, clauses: RuleList) -> float:
@@ -54,7 +55,7 @@ class SureCoverer(Coverer[Verdict]):
     ) -> tuple[Clause, Verdict] | None:
         graph = self._graph
         after = verdict.steps[graph.target]
-        bad = after >= verdict.steps[graph.source]
+        bad = after + graph.weight - verdict.steps[graph.source] >= self._notable
         fatal = (after == UNSOLVABLE) | (graph.source == graph.target)
         for search in range(SEARCHES):
             last = search == SEARCHES - 1

@@ -37,6 +37,8 @@ class Shrinker:
 
     def counterexample(self, examiner: Examiner, failure: Failure) -> StateSpace | None:
         """A small solvable problem that the policy fails on, made from some state of a failed episode."""
+        if space := self._lab.as_it_stands(failure.problem):
+            return space
 
         def fails(problem: Problem) -> bool:
             return examiner.fails(problem) and not self._lab.rules_out(problem)

@@ -13,7 +13,7 @@ from relrl.learners.rules.language import (
     RuleList,
     Step,
 )
-from relrl.learners.rules.vocabulary import Vocabulary
+from relrl.learners.rules.vocabulary import TRUTH, Vocabulary
 
 _FILTERING = (Move.KEEP, Move.DROP)
 
@@ -42,6 +42,9 @@ def stricter(clauses: RuleList, index: int, vocabulary: Vocabulary) -> Iterator[
         for move, feature in _filters(sort, vocabulary):
             test = Condition(Form(Question.MEMBER, subject), (Step(Move.KEEP, feature),), move == Move.KEEP)
             yield _inserted(rest, index, clause.with_conditions(*clause.conditions, test))
+    for move, feature in _filters(TRUTH, vocabulary):
+        test = Condition(Form(Question.ANY, TRUTH), (Step(Move.KEEP, feature),), move == Move.KEEP)
+        yield _inserted(rest, index, clause.with_conditions(*clause.conditions, test))
     for place, condition in enumerate(clause.conditions):
         others = clause.conditions[:place] + clause.conditions[place + 1 :]
         for path in _filtered(condition.path, vocabulary):

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from relrl.learners.rules.census import Census
-from relrl.learners.rules.derived import chains, itineraries, needs, routes
+from relrl.learners.rules.derived import chains, itineraries, needs, routes, supplies
 from relrl.learners.rules.derived.definitions import Background
+from relrl.learners.rules.derived.routes import Route
 from relrl.learners.rules.language import (
     EVERYTHING,
     Binding,
@@ -73,8 +74,12 @@ class Vocabulary:
         )
         background = Background(domain, given)
         invented = [*chains.out_of_place(background, goals, census, sorts), *chains.summits(background, census)]
+        invented += supplies.shortages(background, goals)
         invented += _stages(background, goals) if wide else []
         self.routes = routes.routes(background)
+        for own, passages in zip(self.routes, routes.passages(background) if wide else (), strict=False):
+            own += passages
+            invented += [route.predicate for route in passages]
         self.background, self.taken = tuple(background.rules), background.taken
         sorts.add(self.background)
 
@@ -129,6 +134,11 @@ class Vocabulary:
         """
         known = (self.features[step.feature].predicate in self.sorts_of for step in path if step.move != Move.DROP)
         return any(known) if question in (Question.ANY, Question.OTHER) else is_anchored(path)
+
+    def back_along(self, route: Route) -> Step:
+        """The step from where a route that changes leads, to where it comes from."""
+        places = [feature[:3] for feature in self.features]
+        return Step(Move.FOLLOW, places.index((route.predicate, 1, 0)))
 
     def range_of(self, index: int) -> int:
         """The filter for the objects that a feature leads to."""

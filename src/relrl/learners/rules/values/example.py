@@ -48,10 +48,6 @@ class ValuedExample(Description):
         # Most changes to a list leave its choices on most examples as they were.
         self._shortfall = functools.lru_cache(64)(self._find_shortfall)
 
-    @property
-    def fingerprint(self) -> bytes:
-        return super().fingerprint + np.sort(self.process.optimum.cost.round(3)).tobytes()
-
     def assume_detours(self, detour: float) -> None:
         """An action that was never tried costs this much more than the best."""
         self.process.assume_detours(detour)

@@ -1,5 +1,6 @@
 """Judging policies where there is chance: the likelier to reach the goal, the better."""
 
+import functools
 import statistics
 from collections.abc import Sequence
 
@@ -19,12 +20,9 @@ class ChanceJudge(Judge):
     """A failure is a problem that the policy does not pass. A doubt is a smaller loss, or one that may be bad luck."""
 
     def __init__(self, lab: Laboratory, curriculum: Curriculum) -> None:
-        super().__init__(lab, curriculum)
+        super().__init__(lab, curriculum.tests, curriculum.inherited, functools.partial(ChanceExaminer, lab=lab))
         objects = 1 + sum(len(problem.objects) for problem in self.problems)
         self._episodes = min(400, max(20, _OBJECT_EPISODES // objects))
-
-    def examiner(self, policy: Policy) -> ChanceExaminer:
-        return ChanceExaminer(policy, self._lab)
 
     def _first_look(self, policy: Policy, examiner: Examiner, enough: int) -> Grade:
         assert isinstance(examiner, ChanceExaminer)

@@ -1,0 +1,1 @@
+"""Learning a subroutine for each kind of goal, and the order in which to call them."""
