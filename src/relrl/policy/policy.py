@@ -75,7 +75,12 @@ class Policy:
     @property
     def summary(self) -> str:
         """Its kind and size, such as "3 rules"."""
-        return self.decision.summary if self.decision else f"{len(self.rules):,} rule{'s' * (len(self.rules) != 1)}"
+        rules = len(self.rules)
+        own = self.decision.summary if self.decision else f"{rules:,} rule{'s' * (rules != 1)}"
+        called = ", ".join(
+            f"{name} with {part.summary}" for name, part in zip(self.calls, self.subroutines, strict=True)
+        )
+        return f"{own} (and {called})" if called else own
 
     def agent(self, *, seed: int | None = None) -> Agent:
         """An agent for a control loop of your own. With a seed, it breaks ties at random."""

@@ -1,6 +1,5 @@
 """Campaigns with different approaches take turns, and the best policy of any is kept."""
 
-import math
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -51,24 +50,35 @@ class _Lane:
 class Contest:
     """The best grade so far, with its author. It stands whenever the work is cut short."""
 
-    def __init__(self, lab: Laboratory, depth: int, rng: random.Random, report: Callable[[Grade], None]) -> None:
+    def __init__(
+        self, lab: Laboratory, depth: int, rng: random.Random, report: Callable[[Grade], None] = lambda grade: None
+    ) -> None:
         self._lab, self._depth, self._rng, self._report = lab, depth, rng, report
-        self._spent, self._allowed = 0, math.inf
+        self._spent = 0
         self.best: tuple[Grade, Author] | None = None
         self.succeeded = False
 
+    @property
+    def grade(self) -> Grade:
+        """The best, once a turn has been taken."""
+        assert self.best
+        return self.best[0]
+
+    def regrade(self, judge: Judge) -> None:
+        """Begin again with other problems, and the best policy so far."""
+        self.succeeded = False
+        if self.best:
+            self.best = judge.grade(self.grade.policy), self.best[1]
+
     def run(self, curriculum: Curriculum, judge: Judge) -> Iterator[bool]:
         """Give campaigns turns until one succeeds or none helps. Yields whether each turn got further."""
-        budget, idle = self._lab.budget, 0
-        if self.best:
-            regraded, author, self.best = judge.grade(self.best[0].policy), self.best[1], None
-            self.offer(regraded, author)
+        budget, idle, allowed = self._lab.budget, 0, self._spent + _WORK_TO_SOLVE_MORE
         # The plain approach has a head start, as its policies are the easiest to read.
         lanes = [_Lane(False, True, 0), _Lane(True, True, 6 * SECOND), _Lane(True, False, 10 * SECOND)]
         if self._lab.domain.has_chance:
             # Bad luck leads to many odd states, in which only long lists are at their best.
             lanes.append(_Lane(False, False, 2 * SECOND))
-        while not self.succeeded and idle < _IDLE_CAMPAIGNS and self._spent < self._allowed:
+        while not self.succeeded and idle < _IDLE_CAMPAIGNS and self._spent < allowed:
             lane, before = min(lanes, key=lambda lane: lane.charged), budget.spent
             if lane.campaign is None:
                 approach = lane.next_approach(curriculum, self._depth)
@@ -77,6 +87,8 @@ class Contest:
             grade = self._next_grade(lane.grades, lane.campaign, judge)
             self._spent += budget.spent - before
             gained = grade is not None and self.offer(grade, lane.campaign)
+            if grade and gained:
+                allowed = 2 * self._spent + (_WORK_TO_SOLVE_MORE if grade.failures else _WORK_TO_REMOVE_DOUBTS)
             self.succeeded, idle = lane.campaign.succeeded, 0 if gained else idle + (grade is None)
             if not grade:
                 lane.campaign = None
@@ -90,8 +102,7 @@ class Contest:
         """Keep a grade if it is the best so far. Returns whether it gets further, and is not just neater."""
         if self.best and grade.merit <= self.best[0].merit:
             return False
-        if gained := not self.best or grade.progress > self.best[0].progress:
-            self._allowed = 2 * self._spent + (_WORK_TO_SOLVE_MORE if grade.failures else _WORK_TO_REMOVE_DOUBTS)
+        gained = not self.best or grade.progress > self.best[0].progress
         self.best = grade, author
         self._report(grade)
         return gained

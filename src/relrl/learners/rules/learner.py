@@ -1,11 +1,13 @@
 """The learner's settings."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
 from relrl.errors import InputError
 from relrl.learners.learner import Task, Training
+from relrl.learners.rules.hierarchy.subgoals import require_repairable
+from relrl.learners.rules.race import Layering
 from relrl.learners.rules.run import Run
 from relrl.worlds.model import Model
 
@@ -21,10 +23,12 @@ class Rules(Struct, frozen=True, kw_only=True):
     """The most states of a problem that is explored whole. Many tiny problems teach more than a few large ones."""
     effort: Annotated[float, Meta(gt=0, le=1e6)] = 300
     """The most work, in units of about a CPU second. Training stops sooner when it stops improving."""
-    hierarchy: Literal["auto", "always", "never"] = "auto"
+    hierarchy: Layering = "auto"
     """Whether to learn a subroutine for each kind of goal. By default that is tried if a flat list is slow to come."""
 
     def learn(self, task: Task) -> Training:
+        if task.start_from:
+            require_repairable(task.start_from, can_call=_has_provable_rules(task) and not task.model.domain.has_chance)
         if not _has_provable_rules(task):
             from relrl.learners.rules.experience.run import ExperienceRun
 

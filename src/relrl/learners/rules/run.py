@@ -1,8 +1,5 @@
 """A whole training run, from a task to its result."""
 
-import functools
-import random
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,35 +7,30 @@ from relrl.kernels import cpu_seconds
 from relrl.learners.learner import Ending, Evidence, Progress, Task, Training
 from relrl.learners.rules import edits
 from relrl.learners.rules.budget import SECOND, Budget, OutOfTimeError, OutOfWorkError
-from relrl.learners.rules.contest import Author, Contest
-from relrl.learners.rules.curriculum import Curriculum
-from relrl.learners.rules.hierarchy.run import Hierarchy
-from relrl.learners.rules.judging import Grade, Judge
+from relrl.learners.rules.contest import Author
+from relrl.learners.rules.judging import Grade
 from relrl.learners.rules.laboratory import Examiner, Laboratory
+from relrl.learners.rules.race import Layering, Race
 from relrl.learners.rules.rendering import policy_for
 from relrl.learners.rules.values.examining import ChanceExaminer
-from relrl.learners.rules.values.judging import ChanceJudge
 from relrl.policy.policy import Policy
 from relrl.worlds.defaults import default_types
 from relrl.worlds.model import Problem
 
 _WORK_TO_FINISH = 10 * SECOND
-_HEAD_START = 30 * SECOND  # of flat lists, which are shorter to read and can serve several goals at once
-_FEW = 3
 
 
 class Run:
     """Learns on a task's problems, until it stops improving or its budget is spent."""
 
-    def __init__(self, task: Task, depth: int, states: int, effort: float, hierarchy: str) -> None:
+    def __init__(self, task: Task, depth: int, states: int, effort: float, hierarchy: Layering) -> None:
         self._began = cpu_seconds()
-        self._task, self._effort, self._rng = task, effort * SECOND, random.Random(task.seed)
-        self._depth, self._hierarchy = depth, hierarchy
+        self._task, self._effort = task, effort * SECOND
         given, domain = task.model.problems(task.seed), task.model.domain
         self._lab = Laboratory(domain, states, task.max_steps, Budget(self._effort, task.time_limit))
         self._given, self._ordered = given, edits.in_order(given, domain.signature)
         self._signature = replace(domain.signature, defaults=default_types(domain.signature, given))
-        self._contest = Contest(self._lab, depth, self._rng, self._report)
+        self._race = Race(task, self._lab, depth, hierarchy, self._report)
 
     def result(self) -> Training:
         try:
@@ -48,8 +40,8 @@ class Run:
             ended = "time limit"
         except KeyboardInterrupt:
             ended = "interrupted"
-        best = self._contest.best
-        policy = replace(best[0].policy if best else policy_for(self._lab.domain, (), ()), signature=self._signature)
+        best = self._race.contest.best
+        policy = self._signed(best[0].policy if best else policy_for(self._lab.domain, (), ()))
         unsolved, unsolvable = self._last_look(policy, best[0].solved if best else [], hurried=ended != "finished")
         evidence, remarks = (self._evidence(*best), best[0].remarks) if best else (Evidence(), ())
         seconds = cpu_seconds() - self._began
@@ -57,44 +49,11 @@ class Run:
 
     def _train(self) -> None:
         self._task.progress(Progress("exploring", 0, len(self._given)))
-        problems = list(self._ordered.values())
         with suppress(OutOfWorkError):
-            # Problems with no plan would skew what counts as realistic, so each find of some means a new beginning.
-            while problems:
-                curriculum = Curriculum(self._lab, problems, self._task.background, self._task.inherited, self._rng)
-                hopeless = self._compete(curriculum) if curriculum.problems else []
-                problems = [problem for problem in curriculum.problems if problem not in hopeless] if hopeless else []
-            self._contest.polish()
+            self._race.run(list(self._ordered.values()))
 
-    def _compete(self, curriculum: Curriculum) -> list[Problem]:
-        """Flat lists and a hierarchy take turns. If problems prove to have no plan, stop and return them."""
-        lab, contest = self._lab, self._contest
-        examiner = functools.partial(Examiner, lab=lab)
-        has_chance = lab.domain.has_chance
-        judge = (
-            ChanceJudge(lab, curriculum) if has_chance else Judge(lab, curriculum.tests, curriculum.inherited, examiner)
-        )
-        hierarchy = Hierarchy(lab, curriculum, self._depth, self._rng)
-        charged: dict[Iterator[bool], int] = {}
-        if self._hierarchy != "always" or not hierarchy.subgoals:
-            charged[contest.run(curriculum, judge)] = 0
-        if self._hierarchy != "never":
-            grades = hierarchy.run(judge, None)
-            charged[(grade is not None and contest.offer(grade, hierarchy) for grade in grades)] = _HEAD_START
-        while charged and not contest.succeeded:
-            turns, before = min(charged, key=charged.__getitem__), lab.budget.spent
-            gained = next(turns, None)
-            charged[turns] += lab.budget.spent - before
-            if gained is None:
-                del charged[turns]
-            if not gained and (hopeless := self._hopeless()):
-                return hopeless
-        return []
-
-    def _hopeless(self) -> list[Problem]:
-        """When only a few problems resist, those of them that have no plan."""
-        failures = self._contest.best[0].failures if self._contest.best else []
-        return [each.problem for each in failures if len(failures) <= _FEW and self._lab.has_no_plan(each.problem)]
+    def _signed(self, policy: Policy) -> Policy:
+        return replace(policy, signature=self._signature, subroutines=tuple(map(self._signed, policy.subroutines)))
 
     def _report(self, grade: Grade) -> None:
         self._task.progress(

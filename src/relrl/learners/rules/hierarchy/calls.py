@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from relrl.kernels import Indices
-from relrl.learners.rules.hierarchy.subgoals import Subgoal, calling, calls_for
+from relrl.learners.rules.hierarchy.subgoals import Subgoal, atom_of, calling, calls_for
 from relrl.learners.rules.laboratory import Examiner, Laboratory
 from relrl.logic.engine import Database
-from relrl.logic.terms import Not, Predicate, Term
+from relrl.logic.terms import Predicate, Term
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.model import Domain, Problem, Schema
@@ -49,7 +49,7 @@ class CallLaboratory(Laboratory):
 
     def explore(self, problem: Problem, room: int = 1, dynamics: Dynamics | None = None) -> StateSpace | None:
         state, limit, goals = self._caller.start(problem), room * self.states, dict(calls_for(self._routines, problem))
-        atoms = state.atoms(goal.body[0] if isinstance(goal, Not) else goal for goal in goals)  # type: ignore[misc]
+        atoms = state.atoms(map(atom_of, goals))
         wanted, calls = np.array([isinstance(goal, Term) for goal in goals], np.bool_), list(goals.values())
         if 2 ** int(np.count_nonzero(state.truths(atoms) != wanted)) > limit:
             return None

@@ -3,8 +3,9 @@
 import dataclasses
 import functools
 import random
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from relrl.learners.rules.census import Census
 from relrl.learners.rules.contest import Contest
 from relrl.learners.rules.curriculum import Curriculum
 from relrl.learners.rules.hierarchy.calls import CallLaboratory
@@ -12,8 +13,7 @@ from relrl.learners.rules.hierarchy.errands import Errands
 from relrl.learners.rules.hierarchy.focus import FocusedLaboratory
 from relrl.learners.rules.hierarchy.subgoals import Subgoal, calling, calls_for, discover
 from relrl.learners.rules.judging import Grade, Judge, Tests
-from relrl.learners.rules.laboratory import Examiner, Laboratory
-from relrl.logic.terms import Rule
+from relrl.learners.rules.laboratory import Laboratory
 from relrl.policy.policy import Policy
 from relrl.worlds.model import Problem
 
@@ -22,75 +22,84 @@ _ERRANDS = 60
 
 
 class Hierarchy:
-    """Learns a subroutine for each subgoal, and then a list of rules that calls them."""
+    """Learns a subroutine for each subgoal, and then a list of rules that calls them. Or it repairs such a policy."""
 
-    def __init__(self, lab: Laboratory, curriculum: Curriculum, depth: int, rng: random.Random) -> None:
+    def __init__(
+        self, lab: Laboratory, curriculum: Curriculum, start: Policy | None, depth: int, rng: random.Random
+    ) -> None:
         self._lab, self._curriculum, self._depth, self._rng = lab, curriculum, depth, rng
-        several = any(len(problem.goal) > 1 for problem in curriculum.problems)
-        self.subgoals = discover(lab.domain, curriculum.problems) if several and not lab.domain.has_chance else []
-        self._proofs: dict[Subgoal | None, tuple[int, int]] = {}
-        self._doubted: set[Subgoal | None] = set()
+        self._routines = {Subgoal.of(routine): routine for routine in start.subroutines} if start else {}
+        self._order = start
+        self._contests: dict[Subgoal, Contest] = {}
+        self.subgoals = [] if lab.domain.has_chance else discover(lab.domain, curriculum.problems, self._routines)
 
-    def run(self, judge: Judge, start: Policy | None) -> Iterator[Grade | None]:
-        """The grade of each whole policy, and None after each turn of the work on its parts."""
-        focused = FocusedLaboratory(self._lab, self._curriculum.census)
-        known = {routine.subgoal: routine for routine in start.subroutines} if start else {}
-        routines = {subgoal: known[subgoal.rule] for subgoal in self.subgoals if subgoal.rule in known}
-        order = start
+    def run(self, judge: Judge) -> Iterator[Grade | None]:
+        """After each turn of work on a part, the grade of the whole policy if that may have become better."""
         # A subroutine that is learned later may leave states that an earlier one has not met.
         for _ in range(min(_PASSES, len(self.subgoals))):
-            for subgoal in self.subgoals:
-                examiner = functools.partial(Errands, subgoal=subgoal, others=dict(routines), lab=self._lab)
-                curriculum = self._part(focused, self._errands(subgoal), routines.get(subgoal))
-                if not (routine := (yield from self._learn(subgoal, focused, curriculum, examiner))):
+            if self._order:
+                yield (grade := judge.grade(self._policy))
+                if not grade.failures and not grade.doubts:
                     return
-                routines[subgoal] = routine
-            lab = CallLaboratory(self._lab, dict(routines))
-            curriculum = self._part(lab, self._curriculum.problems, order, whole=True)
-            order = yield from self._learn(None, lab, curriculum, lab.examiner)
-            grade = judge.grade(calling(self._lab.domain, routines, order))
-            yield grade
-            if not grade.failures and not grade.doubts:
-                return
+            for subgoal in self.subgoals:
+                yield from self._learn_subroutine(subgoal, judge)
+                if len(self._grade_of(subgoal).failures) > len(self._grade_of(subgoal).solved):
+                    return
+            yield from self._learn_order()
+            yield judge.grade(self._policy)
 
     def polish(self) -> Iterator[Grade]:
         """Each part has been polished already."""
         return iter(())
 
     def proof(self, policy: Policy) -> tuple[int, int]:
-        """The problems and the states that the subroutines are proved on."""
-        proofs = [self._proofs[subgoal] for subgoal in self.subgoals]
+        """The problems and the states that a policy's subroutines are proved on."""
+        authors = [contest.best[1] for contest in self._contests.values() if contest.best]
+        proofs = [author.proof(routine) for author in authors for routine in policy.subroutines]
         return sum(problems for problems, _ in proofs), sum(states for _, states in proofs)
 
-    def _learn(
-        self, part: Subgoal | None, lab: Laboratory, curriculum: Curriculum, examiner: Callable[[Policy], Examiner]
-    ) -> Generator[None, None, Policy | None]:
-        """The best list for one part, unless it fails on most problems."""
-        contest = Contest(lab, self._depth, self._rng, lambda grade: None)
-        self._doubted -= {part, None}
-        # An order that is tested where a subroutine is at fault would only learn to dodge that by accident.
-        tests = Tests(self._curriculum.problems) if self._doubted and not part else self._curriculum.tests
-        for _ in contest.run(curriculum, Judge(lab, tests, curriculum.inherited, examiner)):
+    @property
+    def _policy(self) -> Policy:
+        return calling(self._lab.domain, self._routines, self._order)
+
+    def _learn_subroutine(self, subgoal: Subgoal, whole: Judge) -> Iterator[Grade | None]:
+        lab = FocusedLaboratory(self._lab, self._curriculum.census)
+        curriculum = self._part(lab, self._errands(subgoal), self._routines.get(subgoal), None)
+        examiner = functools.partial(Errands, subgoal=subgoal, others=dict(self._routines), lab=self._lab)
+        contest = self._contests[subgoal] = Contest(lab, self._depth, self._rng)
+        for gained in contest.run(curriculum, Judge(lab, self._curriculum.tests, curriculum.inherited, examiner)):
+            self._routines[subgoal] = self._grade_of(subgoal).policy
+            # The whole is graded on the way, so that it stands if the work is cut short.
+            is_whole = len(self._routines) == len(self.subgoals) and not self._grade_of(subgoal).failures
+            yield whole.grade(self._policy) if gained and is_whole else None
+        contest.polish()
+        self._routines[subgoal] = self._grade_of(subgoal).policy
+
+    def _learn_order(self) -> Iterator[None]:
+        lab = CallLaboratory(self._lab, dict(self._routines))
+        curriculum = self._part(lab, self._curriculum.problems, self._order, self._curriculum.census)
+        # Tested where a subroutine is at fault, an order would only learn to dodge that by accident.
+        doubted = any(grade.doubts or grade.failures for grade in map(self._grade_of, self.subgoals))
+        tests = Tests(self._curriculum.problems) if doubted else self._curriculum.tests
+        contest = Contest(lab, self._depth, self._rng)
+        for _ in contest.run(curriculum, Judge(lab, tests, curriculum.inherited, lab.examiner)):
             yield None
         contest.polish()
-        assert contest.best
-        grade, campaign = contest.best
-        self._proofs[part] = campaign.proof(grade.policy)
-        self._doubted |= {part} if grade.doubts or grade.failures else set()
-        return grade.policy if len(grade.failures) <= len(grade.solved) else None
+        self._order = contest.grade.policy
+
+    def _grade_of(self, subgoal: Subgoal) -> Grade:
+        return self._contests[subgoal].grade
 
     def _part(
-        self, lab: Laboratory, problems: Sequence[Problem], start: Policy | None, *, whole: bool = False
+        self, lab: Laboratory, problems: Sequence[Problem], start: Policy | None, census: Census | None
     ) -> Curriculum:
-        given: Sequence[Rule] = self._curriculum.given
+        given, rules = self._curriculum.given, start.rules if start else ()
         defined = {rule.head.key for rule in given}
-        given = [*given, *(rule for rule in start.background if rule.head.key not in defined)] if start else given
-        census = self._curriculum.census if whole else None
-        return Curriculum(lab, problems, given, start.rules if start else (), self._rng, census)
+        own = [rule for rule in start.background if rule.head.key not in defined] if start else []
+        return Curriculum(lab, problems, [*given, *own], rules, self._rng, census)
 
     def _errands(self, subgoal: Subgoal) -> list[Problem]:
         """A sample of the problems that have a real one's start, and one of its goals."""
-        problems = self._curriculum.problems
-        pairs = [(problem, goal) for problem in problems for goal, _ in calls_for([subgoal], problem)]
+        pairs = [(each, goal) for each in self._curriculum.problems for goal, _ in calls_for([subgoal], each)]
         sample = sorted(self._rng.sample(range(len(pairs)), min(len(pairs), _ERRANDS)))
         return [dataclasses.replace(pairs[index][0], goal=(pairs[index][1],)) for index in sample]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from relrl.errors import InputError
 from relrl.learners.rules.rendering import policy_for
 from relrl.logic.signature import UNACHIEVED, UNWANTED, fresh_name
 from relrl.logic.terms import Literal, Not, Predicate, Rule, Term, Var
@@ -19,6 +20,15 @@ class Subgoal(NamedTuple):
     predicate: Predicate
     positive: bool
     missed: str
+
+    @classmethod
+    def of(cls, routine: Policy) -> "Subgoal":
+        """The subgoal of a subroutine that `require_repairable` allows."""
+        assert routine.subgoal
+        [literal], signature = routine.subgoal.body, routine.signature
+        atom = atom_of(literal)
+        missed = signature.companion(UNACHIEVED if atom is literal else UNWANTED, atom.name)
+        return cls(routine.subgoal.head.name, atom.key, atom is literal, missed)
 
     @property
     def rule(self) -> Rule:
@@ -36,25 +46,52 @@ class Subgoal(NamedTuple):
 
     def call_for(self, goal: Literal) -> Term | None:
         """The call that achieves a ground goal, if that is of this kind."""
-        atom = goal.body[0] if isinstance(goal, Not) else goal
-        fits = isinstance(atom, Term) and atom.key == self.predicate and (atom is goal) == self.positive
-        return Term(self.name, *atom.args) if fits and isinstance(atom, Term) else None
+        atom = atom_of(goal)
+        return Term(self.name, *atom.args) if (atom.key, atom is goal) == (self.predicate, self.positive) else None
 
 
-def discover(domain: Domain, problems: Sequence[Problem]) -> list[Subgoal]:
+def atom_of(literal: Literal) -> Term:
+    """Of an atom, or of its negation."""
+    atom = literal.body[0] if isinstance(literal, Not) else literal
+    assert isinstance(atom, Term)
+    return atom
+
+
+def discover(domain: Domain, problems: Sequence[Problem], known: Iterable[Subgoal] = ()) -> list[Subgoal]:
     """One for each kind of literal in the goals. There are none if a goal is more than a list of literals."""
     signature, kinds = domain.signature, set()
     for goal in (goal for problem in problems for goal in problem.goal):
         if not (atom := ground_atom(signature, goal)):
             return []
         kinds.add((atom.key, atom is goal))
-    taken, subgoals = {*signature.names, *signature.actions}, []
+    subgoals = list(known)
+    kinds -= {(subgoal.predicate, subgoal.positive) for subgoal in subgoals}
     for key in domain.fluents:
         for positive, verb, companion in ((True, "make", UNACHIEVED), (False, "undo", UNWANTED)):
             if (key, positive) in kinds:
-                taken.add(name := fresh_name(f"{verb}_{key[0]}", taken))
+                taken = {*signature.names, *signature.actions, *(subgoal.name for subgoal in subgoals)}
+                name = fresh_name(f"{verb}_{key[0]}", taken)
                 subgoals.append(Subgoal(name, key, positive, signature.companion(companion, key[0])))
     return subgoals
+
+
+def require_repairable(policy: Policy, *, can_call: bool) -> None:
+    """Refuse a policy to start from, unless it has a form that this learner could have given it."""
+    if any(part.decision for part in (policy, *policy.subroutines)):
+        raise InputError("the learner 'rules' can start only from lists of rules, and not from a tree, table or tiles.")
+    if policy.subroutines and not can_call:
+        raise InputError("the learner 'rules' can repair subroutines only in a model with goals and without chance.")
+    for routine in policy.subroutines:
+        assert routine.subgoal
+        head, where = routine.subgoal.head, routine.subgoal.where
+        facts = [Term(name, *head.args) for name in policy.signature.predicates]
+        if routine.subgoal.body not in [body for fact in facts for body in ((fact,), (Not((fact,)),))]:
+            raise InputError("to be repaired, a subgoal must be one literal, with its parameters as arguments.", where)
+    misplaced = [rule for rule in policy.rules if policy.subroutines and rule.head.name not in policy.calls]
+    misplaced += [rule for routine in policy.subroutines for rule in routine.rules if rule.head.name in policy.calls]
+    if misplaced:
+        cause = "to be repaired, a policy with subroutines must have only calls in its own rules, and none in theirs."
+        raise InputError(cause, misplaced[0].where)
 
 
 def calls_for(subgoals: Iterable[Subgoal], problem: Problem) -> Iterator[tuple[Literal, Term]]:
