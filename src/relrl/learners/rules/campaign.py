@@ -137,9 +137,10 @@ class Campaign:
         return self._examples.setdefault(fingerprint, example) is example
 
     def _report(self, grade: Grade) -> None:
+        vocabulary, doubts = "wide" if self._approach.vocabulary.wide else "plain", len(grade.doubts) + grade.unseen
         _log.info(
-            f"work {self._lab.budget.spent / SECOND:.1f}: on {len(self._examples)} examples "
-            f"({self._lab.__class__.__name__[:4]} {sum(map(len, self._examples.values()))} wide={self._approach.vocabulary.wide}, all_states={self._approach.all_states}), "
-            f"{len(grade.policy.rules)} rules solve {len(grade.solved)} problems, with {len(grade.doubts) + grade.unseen} doubts"
+            f"work {self._lab.budget.spent / SECOND:.1f}: on {len(self._examples)} examples ({vocabulary}, "
+            f"from {'all states' if self._approach.all_states else 'the start'}), "
+            f"{len(grade.policy.rules)} rules solve {len(grade.solved)} problems, with {doubts} doubts"
         )
         _log.debug("%s", grade.policy)

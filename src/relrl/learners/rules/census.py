@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 
 from relrl.learners.rules import edits
-from relrl.logic.signature import OBJECT
+from relrl.logic.signature import GOAL, OBJECT
 from relrl.logic.terms import Literal, Term
 from relrl.worlds.goals import goal_facts
 from relrl.worlds.model import Domain, Problem
@@ -72,6 +72,12 @@ class Census:
     def exclude_each_other(self, first: Slot, second: Slot) -> bool:
         """Whether no object was seen in both of two fluent slots."""
         return not any(first in slots and second in slots for _, slots in self._situations)
+
+    def never_asked_for(self, slot: Slot) -> set[Kind]:
+        """The kinds of object that were seen in a fluent slot, but not in that slot of a goal."""
+        goal = self._signature.companion(GOAL, slot[0]), slot[1]
+        asked = {kind for kind, role in self._roles if goal in role}
+        return {kind for kind, situation in self._situations if slot in situation} - asked
 
     def is_determined(self, slot: Slot) -> bool:
         """Whether no two facts were seen that differ only in this slot."""

@@ -1,6 +1,7 @@
 """Problems that the learner makes up, larger and more varied than its own, for accidental rules to fail on."""
 
 import dataclasses
+import functools
 import itertools
 import math
 import random
@@ -21,6 +22,7 @@ _SHARE_WALKED = 0.7
 _SHARE_IN_HINDSIGHT = 0.6
 _SHARE_SMALL = 0.6
 _SHARE_RESTARTED = 0.5
+_SHARE_NEW_GOAL = 0.25
 _WALKS = 8
 
 
@@ -40,6 +42,7 @@ class Inventor:
         self._walker = Examiner(None, lab) if reversible or lab.domain.has_chance else None
         counts = [Counter(census.kinds(problem).values()) for problem in self._problems]
         self._fewest = {kind: min(count[kind] for count in counts) for kind in itertools.chain(*counts)}
+        self._unasked = functools.cache(census.never_asked_for)
         self._names = (f"#{number}" for number in itertools.count())
 
     def invent(self, count: int) -> list[Problem]:
@@ -57,11 +60,29 @@ class Inventor:
                 self._lab.budget.spend(60_000 + 8_000 * len(problem.facts))
                 changed = change(problem)
                 problem = (changed and self._census.pruned(changed, roles=True)) or problem
+        problem = self._with_new_kind_of_goal(problem)
         if self._reversible and self._rng.random() < _SHARE_WALKED:
             return self._walked(problem, 5 * len(problem.objects) + 1)
         if self._lab.domain.has_chance and self._rng.random() < _SHARE_IN_HINDSIGHT:
             return self._in_hindsight(problem)
         return problem
+
+    def _with_new_kind_of_goal(self, problem: Problem) -> Problem:
+        """Now and then, a goal gives its subject a kind of value that states do, though no real goal does."""
+        kinds = self._census.kinds(problem)
+        options = [
+            (goal, Term(*goal[: place + 1], name, *goal[place + 2 :]))
+            for goal in edits.ground_goals(problem, self._signature)
+            if isinstance(goal, Term)
+            for place in range(1, len(goal.args))
+            if (unasked := self._unasked((goal.name, place)))
+            for name, kind in kinds.items()
+            if kind in unasked
+        ]
+        if not options or self._rng.random() > _SHARE_NEW_GOAL:
+            return problem
+        old, new = self._rng.choice(options)
+        return dataclasses.replace(problem, goal=tuple(new if goal == old else goal for goal in problem.goal))
 
     def _walked(self, problem: Problem, most: int) -> Problem:
         assert self._walker

@@ -21,7 +21,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     """The most predicates in one condition. Each one more makes the search about ten times larger."""
     states: Annotated[int, Meta(ge=10, le=100_000)] = 3000
     """The most states of a problem that is explored whole. Many tiny problems teach more than a few large ones."""
-    effort: Annotated[float, Meta(gt=0, le=1e6)] = 300
+    effort: Annotated[float, Meta(gt=0, le=1e6)] = 500
     """The most work, in units of about a CPU second. Training stops sooner when it stops improving."""
     hierarchy: Layering = "auto"
     """Whether to learn a subroutine for each kind of goal. By default that is tried if a flat list is slow to come."""

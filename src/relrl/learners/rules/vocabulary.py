@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from relrl.learners.rules.census import Census
-from relrl.learners.rules.derived import chains, itineraries, needs, routes, supplies
+from relrl.learners.rules.derived import chains, itineraries, needs, passages, routes, supplies
 from relrl.learners.rules.derived.definitions import Background
 from relrl.learners.rules.derived.routes import Route
 from relrl.learners.rules.language import (
@@ -75,11 +75,11 @@ class Vocabulary:
         background = Background(domain, given)
         invented = [*chains.out_of_place(background, goals, census, sorts), *chains.summits(background, census)]
         invented += supplies.shortages(background, goals)
-        invented += _stages(background, goals) if wide else []
         self.routes = routes.routes(background)
-        for own, passages in zip(self.routes, routes.passages(background) if wide else (), strict=False):
-            own += passages
-            invented += [route.predicate for route in passages]
+        if wide:
+            barred = passages.passages(background)
+            self.routes = [[*own, *more] for own, more in zip(self.routes, barred.routes, strict=True)]
+            invented += _stages(background, goals, barred)
         self.background, self.taken = tuple(background.rules), background.taken
         sorts.add(self.background)
 
@@ -176,8 +176,8 @@ class Vocabulary:
                 yield Feature(key, source, target, sorts[source], sorts[target])
 
 
-def _stages(background: Background, goals: Sequence[Predicate]) -> list[Predicate]:
-    """Where each thing that is handed on goes next, and what that and the other goals rest on."""
+def _stages(background: Background, goals: Sequence[Predicate], barred: passages.Passages) -> list[Predicate]:
+    """Where each thing that is handed on goes next, what bars the way, and what those and the other goals rest on."""
     domain, stops = background.domain, []
     wanted = {goal: domain.signature.companion(UNACHIEVED, goal[0]) for goal in goals}
     for goal in goals:
@@ -185,4 +185,7 @@ def _stages(background: Background, goals: Sequence[Predicate]) -> list[Predicat
             background.add(itinerary.rules)
             wanted |= dict.fromkeys(itinerary.kinds, itinerary.next_stop)
             stops.append((itinerary.next_stop, 2))
-    return [*stops, *background.add(needs.need_rules(domain, wanted, background.name))]
+    wants = [*itertools.starmap(needs.Want, wanted.items()), *dict.fromkeys(barred.gates)]
+    needed = background.add(needs.need_rules(domain, wants, list(dict.fromkeys(barred.reaches)), background.name))
+    ways = [route.predicate for own in barred.routes for route in own]
+    return [*stops, *needed, *ways, *((gate.name, gate.predicate[1]) for gate in barred.gates)]

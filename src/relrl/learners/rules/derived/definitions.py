@@ -1,10 +1,11 @@
 """A growing set of definitions."""
 
 import itertools
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
 from relrl.logic.signature import fresh_name
-from relrl.logic.terms import Predicate, Rule, group_by_head
+from relrl.logic.terms import Predicate, Rule, Var, group_by_head, occurrences, substitute
 from relrl.worlds.model import Domain
 
 
@@ -25,6 +26,13 @@ class Background:
 
     def add(self, rules: Iterable[Rule]) -> list[Predicate]:
         """Take up the rules that are new, and return the predicates that they define."""
-        definitions = group_by_head(rule for rule in dict.fromkeys(rules) if rule not in self.rules)
+        definitions = group_by_head(rule for rule in dict.fromkeys(map(_tidy, rules)) if rule not in self.rules)
         self.rules += itertools.chain(*definitions.values())
         return list(definitions)
+
+
+def _tidy(rule: Rule) -> Rule:
+    """With an underscore before each variable that occurs once."""
+    counts = Counter(occurrences((rule.head, rule.body)))
+    unused = {each: Var(f"_{each.name}") for each, count in counts.items() if count == 1 and each.name[0] != "_"}
+    return Rule(rule.head, substitute(rule.body, unused))

@@ -4,65 +4,67 @@
 missing for an action which achieves an open goal or a needed fact.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from relrl.logic.signature import OBJECT
-from relrl.logic.terms import (
-    Argument,
-    Body,
-    Compare,
-    Literal,
-    Not,
-    Predicate,
-    Rule,
-    Term,
-    Var,
-    occurrences,
-    substitute,
-    variables,
-)
+from relrl.logic.terms import Argument, Body, Compare, Literal, Not, Predicate, Rule, Term, Var, substitute, variables
 from relrl.worlds.model import Domain, Schema
 
 _STAGES = 4
 
 
-def need_rules(domain: Domain, goals: Mapping[Predicate, str], name_for: Callable[[str, str], str]) -> Iterator[Rule]:
-    """The definitions. `goals` names what holds the open goals of each predicate; `name_for("next", p)` is `next_p`."""
-    wanted, stage = dict(goals), dict(goals)
+class Want(NamedTuple):
+    """The predicate `name` holds the facts of `predicate` that are to be made true, or else false."""
+
+    predicate: Predicate
+    name: str
+    positive: bool = True
+
+
+class Reach(NamedTuple):
+    """The predicate `name` holds the values that moves can give one argument of `predicate`."""
+
+    name: str
+    predicate: Predicate
+    position: int
+
+
+def need_rules(
+    domain: Domain, wants: Sequence[Want], reaches: Sequence[Reach], name_for: Callable[[str, str], str]
+) -> Iterator[Rule]:
+    """The definitions. `name_for("next", p)` is `next_p`. Nothing is needed for an action that is out of reach."""
+    wanted, stage = {want.predicate for want in wants if want.positive}, wants
     for _ in range(_STAGES):
         later: dict[Predicate, str] = {}
-        for key, name in stage.items():
-            for schema, added, conditions in _achievers(domain, key):
-                want = Term(name, *added.args)
+        for key, name, positive in stage:
+            for schema, changed, conditions in _achievers(domain, key, positive=positive):
+                want = Term(name, *changed.args)
                 atoms = [atom for atom in conditions if isinstance(atom, Term) and atom.key in domain.signature.keys]
                 comparisons = [test for test in conditions if isinstance(test, Compare)]
-                lasting = [atom for atom in atoms if not _can_be_added(domain, atom.key)]
+                lasting = [atom for atom in atoms if not _can_be_added(domain, atom.key) or atom == changed]
+                in_reach = [Term(r.name, a.args[r.position]) for a in atoms for r in reaches if r.predicate == a.key]
                 for atom in (atom for atom in atoms if atom not in lasting):
-                    others: list[Literal] = [
-                        want,
-                        *(other for other in atoms if other != atom),
-                        *comparisons,
-                        Not((atom,)),
-                    ]
-                    yield _typed(domain, schema, added, Term(name_for("next", atom.name), *atom.args), others)
+                    others = [want, *(other for other in atoms if other != atom), *comparisons, Not((atom,))]
+                    yield _typed(domain, schema, changed, Term(name_for("next", atom.name), *atom.args), others)
                     if atom.key not in wanted and any(_achievers(domain, atom.key)):
                         later[atom.key] = name_for("needed", atom.name)
-                        related = _connected(lasting, {*variables(want, atom)})
-                        body: list[Literal] = [want, *related, _none_will_do(atom, related, want)]
-                        yield _typed(domain, schema, added, Term(later[atom.key], *atom.args), body)
-        wanted |= later
-        stage = later
+                        related = _connected([*lasting, *in_reach], {*variables(want, atom)})
+                        body = [want, *related, _none_will_do(atom, related, want)]
+                        yield _typed(domain, schema, changed, Term(later[atom.key], *atom.args), body)
+        wanted |= later.keys()
+        stage = [Want(key, name) for key, name in later.items()]
 
 
-def _achievers(domain: Domain, predicate: Predicate) -> Iterator[tuple[Schema, Term, Body]]:
-    """The effects that add a predicate. Moves, which need the predicate that they add, are left to `closer`."""
+def _achievers(domain: Domain, predicate: Predicate, *, positive: bool = True) -> Iterator[tuple[Schema, Term, Body]]:
+    """The effects that add a predicate, or delete it. Moves, which do both, are left to `closer`."""
     for schema in domain.schemas:
         for effect in schema.effects:
             conditions = (*schema.precondition, *effect.condition)
-            for added in (atom for atom in effect.adds if atom.key == predicate):
-                if not any(atom.key == predicate and atom in conditions for atom in effect.deletes):
-                    yield schema, added, conditions
+            undone = [atom for atom in effect.deletes if atom in conditions] if positive else effect.adds
+            if not any(atom.key == predicate for atom in undone):
+                changed = effect.adds if positive else effect.deletes
+                yield from ((schema, atom, conditions) for atom in changed if atom.key == predicate)
 
 
 def _can_be_added(domain: Domain, predicate: Predicate) -> bool:
@@ -83,7 +85,7 @@ def _connected(atoms: list[Term], known: set[Var]) -> list[Term]:
     return [atom for atom in atoms if known.intersection(atom)]
 
 
-def _typed(domain: Domain, schema: Schema, added: Term, head: Term, body: list[Literal]) -> Rule:
+def _typed(domain: Domain, schema: Schema, added: Term, head: Term, body: Sequence[Literal]) -> Rule:
     """The rule, with the types that only a precondition now left out had implied. Its first literal is the want."""
     signature = domain.signature
     declared = dict(zip(schema.action.args, signature.actions[schema.action.name], strict=True))
@@ -98,7 +100,4 @@ def _typed(domain: Domain, schema: Schema, added: Term, head: Term, body: list[L
         for variable in tested
         if (type_ := declared.get(variable, OBJECT)) not in implied.get(variable, ())
     ]
-    rule = Rule(head, tuple(dict.fromkeys([body[0], *missing, *body[1:]])))
-    counts = Counter(occurrences((rule.head, rule.body)))
-    unused = {variable: Var(f"_{variable.name}") for variable, count in counts.items() if count == 1}
-    return Rule(head, substitute(rule.body, unused))
+    return Rule(head, tuple(dict.fromkeys([body[0], *missing, *body[1:]])))

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from relrl.learners.rules.derived.definitions import Background
 from relrl.logic.signature import NUMBER
-from relrl.logic.terms import Literal, Not, Predicate, Rule, Term, Var, substitute, uses, variables
+from relrl.logic.terms import Predicate, Rule, Term, Var, substitute, variables
 from relrl.worlds.model import Domain, Schema
 
-_FROM, _TO = Var("From"), Var("To")
+FROM, TO = Var("From"), Var("To")
 
 
 class Route(NamedTuple):
@@ -35,7 +35,7 @@ class _Move(NamedTuple):
 
     @property
     def arguments(self) -> tuple[Var, ...]:
-        return (*(Var(f"C{index}") for index in range(len(self.route.context))), _FROM, _TO)
+        return (*(Var(f"C{index}") for index in range(len(self.route.context))), FROM, TO)
 
 
 def routes(background: Background) -> list[list[Route]]:
@@ -52,30 +52,6 @@ def routes(background: Background) -> list[list[Route]]:
     return [list({move.route._replace(edges=name): None for move in own for name in graphs(move)}) for own in moves]
 
 
-def passages(background: Background) -> list[list[Route]]:
-    """For each schema, the graphs of just the moves that are allowed now, where that depends on other fluents."""
-    domain, found = background.domain, []
-    for schema in domain.schemas:
-        own = {}
-        for (fluent, *_), origin, destination in _shifts(schema):
-            body = [literal for literal in schema.precondition if _is_about(literal, {origin, destination}, fluent)]
-            links = any(isinstance(atom, Term) and {origin, destination} <= set(atom.args) for atom in body)
-            gates = [literal for literal in body if any(key in domain.fluents for key, _ in uses((literal,)))]
-            if links and gates:
-                body = substitute(tuple(body), {origin: _FROM, destination: _TO})
-                name = background.name("passage", fluent, body)
-                background.add([Rule(Term(name, _FROM, _TO), body)])
-                ends = map(schema.action.args.index, (origin, destination))
-                own[Route(name, (), *ends, changes=True)] = None
-        found.append(list(own))
-    return found
-
-
-def _is_about(literal: Literal, ends: set[Var], moved: str) -> bool:
-    atom = literal.body[0] if isinstance(literal, Not) and len(literal.body) == 1 else literal
-    return isinstance(atom, Term) and atom.name != moved and set() < set(variables(atom)) <= ends
-
-
 def _edges(background: Background, of: str, arguments: tuple[Var, ...], links: tuple[Term, ...]) -> str:
     if len(links) == 1 and links[0].args == arguments:
         return links[0].name
@@ -84,7 +60,7 @@ def _edges(background: Background, of: str, arguments: tuple[Var, ...], links: t
     return name
 
 
-def _shifts(schema: Schema) -> Iterator[tuple[Term, Var, Var]]:
+def shifts(schema: Schema) -> Iterator[tuple[Term, Var, Var]]:
     """The facts in which a schema replaces one parameter by another, each with the old and the new one."""
     deletes = [atom for effect in schema.effects for atom in effect.deletes if atom in schema.precondition]
     adds = [atom for effect in schema.effects for atom in effect.adds]
@@ -101,10 +77,10 @@ def _moves(domain: Domain, schema: Schema) -> Iterator[_Move]:
     changing = {*domain.fluents, *(axiom.head.key for axiom in domain.axioms)}
     atoms = [atom for atom in schema.precondition if isinstance(atom, Term)]
     links = [a for a in atoms if a.key not in changing and NUMBER not in domain.signature.predicates.get(a.name, ())]
-    for (before, origin, destination), link in itertools.product(_shifts(schema), links):
+    for (before, origin, destination), link in itertools.product(shifts(schema), links):
         if {origin, destination} <= set(link.args):
             context = [v for v in variables(link) if v in before.args and v != origin and v in parameters]
             names = {variable: Var(f"_{index}") for index, variable in enumerate(variables(link))}
             names |= {variable: Var(f"C{index}") for index, variable in enumerate(context)}
             places = tuple(map(parameters.index, context)), parameters.index(origin), parameters.index(destination)
-            yield _Move(before.name, substitute(link, names | {origin: _FROM, destination: _TO}), Route("", *places))
+            yield _Move(before.name, substitute(link, names | {origin: FROM, destination: TO}), Route("", *places))

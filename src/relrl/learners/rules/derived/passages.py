@@ -1,0 +1,76 @@
+"""Predicates about moves that other fluents can bar, as a locked door does.
+
+`passage_p` holds the moves of p that are allowed now, and `reach_p` the places that they lead to. `gate_q` holds the
+q-facts that bar a way out of that region.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from relrl.learners.rules.derived.definitions import Background
+from relrl.learners.rules.derived.needs import Reach, Want
+from relrl.learners.rules.derived.routes import FROM, TO, Route, shifts
+from relrl.logic.terms import Body, Literal, Not, Rule, Term, Var, substitute, variables
+from relrl.worlds.model import Schema
+
+
+class Passages(NamedTuple):
+    """For each schema, its routes; for each fluent that they move, where it can get; and what would widen that."""
+
+    routes: list[list[Route]]
+    reaches: list[Reach]
+    gates: list[Want]
+
+
+def passages(background: Background) -> Passages:
+    found = Passages([], [], [])
+    for schema in background.domain.schemas:
+        found.routes.append([])
+        for moved, origin, destination in shifts(schema):
+            body = substitute(_conditions(schema, moved, origin, destination), {origin: FROM, destination: TO})
+            gates = [literal for literal in body if _atom(literal).key in background.domain.fluents]
+            if gates:
+                name = background.name("passage", moved.name, body)
+                background.add([Rule(Term(name, FROM, TO), body)])
+                ends = schema.action.args.index(origin), schema.action.args.index(destination)
+                found.routes[-1].append(Route(name, (), *ends, changes=True))
+                found.reaches.append(reach := _reach(background, moved, origin, name))
+                found.gates.extend(_gates(background, reach, body, gates))
+    return Passages([list(dict.fromkeys(own)) for own in found.routes], found.reaches, found.gates)
+
+
+def _conditions(schema: Schema, moved: Term, origin: Var, destination: Var) -> Body:
+    """The preconditions on a move's two ends and on what links them, whoever moves. None if nothing links them."""
+    mover = set(variables(moved)) - {origin}
+    literals = [each for each in schema.precondition if _is_plain(each) and _atom(each).key != moved.key]
+    literals = [each for each in literals if variables(each) and mover.isdisjoint(variables(each))]
+    links = [each for each in literals if isinstance(each, Term) and {origin, destination} <= set(each.args)]
+    return tuple(each for each in literals if set(variables(each)) <= set(variables(*links)))
+
+
+def _reach(background: Background, moved: Term, origin: Var, passage: str) -> Reach:
+    name = background.name("reach", moved.name, moved.args.index(origin))
+    here = Rule(Term(name, FROM), (substitute(moved, {origin: FROM}),))
+    background.add([here, Rule(Term(name, TO), (Term(name, FROM), Term(passage, FROM, TO)))])
+    return Reach(name, moved.key, moved.args.index(origin))
+
+
+def _gates(background: Background, reach: Reach, body: Body, gates: list[Literal]) -> Iterator[Want]:
+    way_out = Term(reach.name, FROM), *(literal for literal in body if literal not in gates)
+    for gate in gates:
+        atom = _atom(gate)
+        barred = *way_out, Not((atom,)) if gate is atom else atom
+        if set(variables(*body)) <= set(variables(*(literal for literal in barred if isinstance(literal, Term)))):
+            name = background.name("gate", atom.name, gate is atom)
+            background.add([Rule(Term(name, *atom.args), (*barred, Not((Term(reach.name, TO),))))])
+            yield Want(atom.key, name, gate is atom)
+
+
+def _is_plain(literal: Literal) -> bool:
+    return isinstance(literal.body[0] if isinstance(literal, Not) and len(literal.body) == 1 else literal, Term)
+
+
+def _atom(literal: Literal) -> Term:
+    atom = literal.body[0] if isinstance(literal, Not) else literal
+    assert isinstance(atom, Term)
+    return atom
