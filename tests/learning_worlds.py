@@ -95,7 +95,38 @@ def buses(size, rng):
     return _problem(objects, facts, [f"(at {rider} {trips[rider][1]})" for rider in riders])
 
 
-WORLDS = {"ferry": (FERRY, ferry), "post": (POST, post), "river": (RIVER, river), "buses": (BUSES, buses)}
+# The way to the treasure is barred, and the lever for each door may be anywhere before it.
+VAULT = """
+(define (domain vault)
+  (:requirements :typing :negative-preconditions)
+  (:types room door)
+  (:predicates (joins ?d - door ?a ?b - room) (in ?r - room) (shut ?d - door) (lever ?d - door ?r - room)
+               (treasure ?r - room) (looted ?r - room))
+  (:action walk :parameters (?a ?b - room ?d - door) :precondition (and (in ?a) (joins ?d ?a ?b) (not (shut ?d)))
+    :effect (and (in ?b) (not (in ?a))))
+  (:action pull :parameters (?d - door ?r - room) :precondition (and (in ?r) (lever ?d ?r) (shut ?d))
+    :effect (not (shut ?d)))
+  (:action loot :parameters (?r - room) :precondition (and (in ?r) (treasure ?r)) :effect (looted ?r)))
+"""
+
+
+def vault(size, rng):
+    rooms, doors = _names("room", 2 * size + 1), _names("door", 2 * size)
+    facts = [f"(in {rooms[0]})", f"(treasure {rooms[-1]})"]
+    for place, door in enumerate(doors, 1):
+        near, far = rng.choice(rooms[max(0, place - 2) : place]), rooms[place]
+        facts += [f"(joins {door} {near} {far}) (joins {door} {far} {near})"]
+        facts += [f"(shut {door}) (lever {door} {rng.choice(rooms[:place])})"] * (place % 2 == 0)
+    return _problem(f"{' '.join(rooms)} - room {' '.join(doors)} - door", facts, [f"(looted {rooms[-1]})"])
+
+
+WORLDS = {
+    "ferry": (FERRY, ferry),
+    "post": (POST, post),
+    "river": (RIVER, river),
+    "buses": (BUSES, buses),
+    "vault": (VAULT, vault),
+}
 
 
 def write(folder, name, sizes, seed=0):

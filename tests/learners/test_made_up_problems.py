@@ -3,6 +3,7 @@
 import random
 
 import learning_worlds
+from small_worlds import write_world
 
 import relrl
 from relrl.learners.rules import edits
@@ -59,3 +60,15 @@ def test_invented_problems_keep_one_ferry_and_one_goal_for_each_car(tmp_path):
     for problem in invented:
         assert [fact.name for fact in problem.facts].count("at-ferry") == 1
         assert len({goal[1] for goal in problem.goal}) == len(problem.goal)
+
+
+def test_some_invented_goals_have_a_kind_of_value_that_only_states_have(tmp_path):
+    domain = """(define (domain shelving) (:types book spot - object shelf desk - spot)
+        (:predicates (lies ?b - book ?s - spot))
+        (:action carry :parameters (?b - book ?from ?to - spot) :precondition (lies ?b ?from)
+            :effect (and (not (lies ?b ?from)) (lies ?b ?to))))"""
+    problem = """(define (problem p) (:domain shelving) (:objects b - book s - shelf d - desk)
+        (:init (lies b d)) (:goal (lies b s)))"""
+    invented = curriculum_of(relrl.pddl(*write_world(tmp_path, domain, {"p.pddl": problem})))[1].invent()
+    kinds = {tuple(problem.objects[name] for name in goal.args) for problem in invented for goal in problem.goal}
+    assert kinds == {("book", "shelf"), ("book", "desk")}

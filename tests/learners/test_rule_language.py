@@ -1,5 +1,6 @@
 """The learner's set algebra and safety check, against the engine and against their definitions."""
 
+import copy
 import math
 import random
 from functools import cache
@@ -135,14 +136,14 @@ def worst_steps(graph, matches, partial):
     """By value iteration: the worst match of the first rule that fires, or else the best action."""
     allowed = {}
     for edges in reversed(matches):
-        allowed |= {state: graph.target[edges[graph.source[edges] == state]] for state in set(graph.source[edges])}
+        allowed |= {state: edges[graph.source[edges] == state] for state in set(graph.source[edges])}
     steps = np.where(graph.optimum == 0, 0, math.inf)
     while True:
         best = np.full(graph.size, math.inf)
         if partial:
-            np.minimum.at(best, graph.source, steps[graph.target] + 1)
-        for state, targets in allowed.items():
-            best[state] = steps[targets].max() + 1
+            np.minimum.at(best, graph.source, steps[graph.target] + graph.weight)
+        for state, edges in allowed.items():
+            best[state] = (steps[graph.target[edges]] + graph.weight[edges]).max()
         best[graph.optimum == 0] = 0
         if np.array_equal(best, steps):
             return steps
@@ -161,6 +162,49 @@ def test_the_safety_check_gives_the_longest_plan_under_any_tie_break(studies, na
         assert safe == np.isfinite(expected[study.graph.alive]).all()
         verdicts.add(safe)
     assert verdicts == {True, False}
+
+
+def test_with_costs_the_safety_check_gives_the_dearest_plan(studies):
+    study, rng = studies("ferry"), random.Random(0)
+    examples = [copy.copy(example) for example in study.graph.examples]
+    for example in examples:
+        example.cost = np.random.default_rng(0).integers(0, 63, len(example.cost)).astype(float)
+    graph = Graph(examples, by_cost=True)
+    assert graph.weight.tolist() == [1 + cost for example in examples for cost in example.cost]
+    assert graph.optimum[graph.alive].tolist() == worst_steps(graph, [], True)[graph.alive].tolist()
+    for _ in range(30):
+        matches = study.matcher([study.random_clause(rng, 3) for _ in range(rng.randint(0, 3))])
+        steps = graph.check(matches, graph.alive, partial=True, whole=True)[1].steps
+        assert steps.tolist() == np.minimum(worst_steps(graph, matches, True), UNSOLVABLE).tolist()
+
+
+def test_only_the_doors_that_bar_a_way_out_are_gates(tmp_path):
+    joins = " ".join(f"(joins {door} {a} {b}) (joins {door} {b} {a})" for door, a, b in ["pab", "qbc", "rcd", "sab"])
+    problem = f"""(define (problem p) (:domain vault) (:objects a b c d - room p q r s - door) (:goal (looted d))
+        (:init (in a) (treasure d) {joins} (shut q) (shut r) (shut s) (lever q b) (lever r a) (lever s a)))"""
+    model = relrl.pddl(*write_world(tmp_path, learning_worlds.VAULT, {"p.pddl": problem}))
+    study = Study(model, model.problems(), wide=True, depth=1)
+    database = Dynamics(study.domain, study.vocabulary.background).start(model.problems()[0])
+    assert set(database.facts(("reach_in", 1))) == {("reach_in", "a"), ("reach_in", "b")}
+    assert database.facts(("gate_shut", 1)) == [("gate_shut", "q")]
+    assert set(database.facts(("next_in", 1))) == {("next_in", "b"), ("next_in", "d")}
+
+
+def test_a_shortage_lasts_until_there_is_a_supply_for_each_open_goal(tmp_path):
+    domain = """(define (domain fence) (:predicates (lies ?n) (has ?n) (fixed ?p) (post ?p))
+        (:action take :parameters (?n) :precondition (lies ?n) :effect (and (has ?n) (not (lies ?n))))
+        (:action fix :parameters (?p ?n) :precondition (and (post ?p) (has ?n))
+            :effect (and (fixed ?p) (not (has ?n)))))"""
+    problem = """(define (problem p) (:domain fence) (:objects m n o p q)
+        (:init (lies m) (lies n) (has o) (post p) (post q)) (:goal (and (fixed p) (fixed q))))"""
+    model = relrl.pddl(*write_world(tmp_path, domain, {"p.pddl": problem}))
+    study, short = Study(model, model.problems(), depth=1), ("short_of_has", 0)
+    database = Dynamics(study.domain, study.vocabulary.background).start(model.problems()[0])
+    assert database.facts(short) == [("short_of_has",)]
+    database.update([("has", "m")], [("lies", "m")])
+    assert database.facts(short) == []
+    database.update([("fixed", "p")], [("has", "m")])
+    assert database.facts(short) == []
 
 
 def test_next_facts_say_where_to_go_at_each_stage(studies):

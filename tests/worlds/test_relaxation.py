@@ -61,6 +61,13 @@ def test_a_fact_that_must_first_be_deleted_is_no_obstacle():
     assert_kept(domain_of({"locked": 0, "inside": 0}, unlock, enter), "locked", "inside")
 
 
+def test_a_fact_that_only_its_own_absence_can_delete_is_an_obstacle():
+    unlock = schema("unlock :- inside.", effect(deletes="locked"))
+    enter = schema("enter :- not locked.", effect(adds="inside"))
+    judge = Judge(domain_of({"locked": 0, "inside": 0}, unlock, enter))
+    assert [judge.rules_out(problem_of(facts, "inside")) for facts in ("locked", "locked, inside")] == [True, False]
+
+
 def test_a_count_of_changing_facts_is_no_obstacle():
     drop = schema("drop(X) :- held(X).", effect(deletes="held(X)"))
     rest = schema("rest :- aggregate_all(count, held(_), N), N < 1.", effect(adds="rested"))

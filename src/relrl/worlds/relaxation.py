@@ -1,4 +1,4 @@
-"""A quick proof that a problem has no plan: its goal is out of reach even if no fact is ever deleted."""
+"""A quick proof that a problem has no plan: its goal is out of reach even if no change ever does harm."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -36,6 +36,9 @@ class Relaxation:
         self._encoder = encoder
         self.changing: set[Predicate] = {*domain.fluents, *(axiom.head.key for axiom in domain.axioms)}
         self._unknown = {rule.head.key for rule in companion_rules(domain.signature)}
+        deleted = {atom.key for _, _, effect in changes(domain) for atom in effect.deletes}
+        negated = {atom.key for _, body, _ in changes(domain) for each in body if (atom := _negated(each, body))}
+        self._awaited = deleted & negated
         self._missed: Query | None = None
         atoms = [Term(name, *any_arguments(arity)) for name, arity in domain.signature.keys]
         self.program: Program | None = None
@@ -46,6 +49,8 @@ class Relaxation:
             return
         relaxed = [Rule(self._reached(atom), (atom,)) for atom in atoms if atom.key in domain.fluents]
         relaxed += [Rule(self._reached(rule.head), self.relaxed(rule.body)) for rule in rules]
+        for _, body, effect in changes(domain):
+            relaxed += [Rule(_undone(atom), self.relaxed(body)) for atom in effect.deletes if atom.key in self._awaited]
         wanted = [(Term(domain.signature.companion(GOAL, atom.name), *atom.args), atom) for atom in atoms]
         missed = Or(tuple((goal, Not((self._reached(atom),))) for goal, atom in wanted))
         # An axiom that needs its arguments bound cannot be run once relaxing has made it recursive.
@@ -79,6 +84,8 @@ class Relaxation:
                 relaxed.append(self._reached(literal))
             elif isinstance(literal, Or):
                 relaxed.append(Or(tuple(map(self.relaxed, literal.branches))))
+            elif (atom := _negated(literal, body)) and atom.key in self._awaited:
+                relaxed.append(Or(((literal,), (_undone(atom),))))
             elif self.changing.isdisjoint(predicate for predicate, _ in uses((literal,))):
                 relaxed.append(literal)
         return tuple(relaxed)
@@ -93,6 +100,19 @@ def changes(domain: Domain) -> Iterator[tuple[Schema, Body, Effect]]:
         for effect in schema.effects:
             if effect.adds or effect.deletes:
                 yield schema, (*precondition, *effect.condition), effect
+
+
+def _negated(literal: Literal, body: Body) -> Term | None:
+    """The atom of a literal that negates just one, if the body's atoms give it all its arguments."""
+    bound = variables(*(other for other in body if isinstance(other, Term)))
+    match literal:
+        case Not((Term() as atom,)) if set(variables(atom)) <= set(bound):
+            return atom
+    return None
+
+
+def _undone(atom: Term) -> Term:
+    return Term(f"{atom.name}#undone", *atom.args)
 
 
 def _computes(body: Body) -> bool:

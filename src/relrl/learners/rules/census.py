@@ -86,11 +86,14 @@ class Census:
     def kinds(self, problem: Problem) -> dict[str, Kind]:
         return {name: kind for name, kind, _, _ in self._profiles(problem)}
 
-    def on_map(self, problem: Problem) -> set[str]:
-        """The objects that have static links to others of their kind."""
+    def map_of(self, problem: Problem) -> list[Term]:
+        """The static links between objects of one kind."""
         kinds = self.kinds(problem)
         static = [fact for fact in problem.facts if len(fact) > 2 and fact[0] not in self._fluents]
-        return set(names_in([fact for fact in static if len({kinds[name] for name in fact[1:]}) < len(fact) - 1]))
+        return [fact for fact in static if len({kinds[name] for name in fact[1:]}) < len(fact) - 1]
+
+    def on_map(self, problem: Problem) -> set[str]:
+        return set(names_in(self.map_of(problem)))
 
     def facts_and_goals(self, problem: Problem) -> list[Term]:
         return [*problem.facts, *goal_facts(self._signature, problem.goal)]

@@ -43,6 +43,7 @@ class Inventor:
         counts = [Counter(census.kinds(problem).values()) for problem in self._problems]
         self._fewest = {kind: min(count[kind] for count in counts) for kind in itertools.chain(*counts)}
         self._unasked = functools.cache(census.never_asked_for)
+        self._has_fixtures = any(map(self._fixtures, self._problems))
         self._names = (f"#{number}" for number in itertools.count())
 
     def invent(self, count: int) -> list[Problem]:
@@ -55,7 +56,7 @@ class Inventor:
             # Only on a small problem can a needless risk be told from bad luck.
             return self._in_hindsight(self._rng.choice([self._problems[0], problem]))
         most_often = {self._join: 2, self._copy: 5, self._drop: 4, self._swap_goals: 8, self._drop_goal: 1}
-        for change, times in most_often.items():
+        for change, times in (most_often | {self._move_fixture: 4} if self._has_fixtures else most_often).items():
             for _ in range(self._rng.randint(0, times)):
                 self._lab.budget.spend(60_000 + 8_000 * len(problem.facts))
                 changed = change(problem)
@@ -147,6 +148,26 @@ class Inventor:
         name = self._rng.choice(candidates)
         other = self._rng.choice([other for other in movable if kinds[other] == kinds[name]])
         return dataclasses.replace(problem, goal=edits.renamed(problem, {name: other, other: name}).goal)
+
+    def _move_fixture(self, problem: Problem) -> Problem | None:
+        """Two places exchange what one static predicate says of them."""
+        if not (fixtures := self._fixtures(problem)):
+            return None
+        (predicate, place), kinds = self._rng.choice(fixtures), self._census.kinds(problem)
+        other = self._rng.choice([name for name in problem.objects if kinds[name] == kinds[place]])
+        swapped = edits.renamed(problem, {place: other, other: place}).facts
+        kept = [fact for fact in problem.facts if fact.name != predicate]
+        moved = dataclasses.replace(problem, facts=(*kept, *(fact for fact in swapped if fact.name == predicate)))
+        return None if self._census.misfits(moved, roles=True) or self._lab.rules_out(moved) else moved
+
+    def _fixtures(self, problem: Problem) -> list[tuple[str, str]]:
+        """The static predicates that are not of the map, each with an object of the map that it is about."""
+        links = self._census.map_of(problem)
+        of_map, on_map = {link.name for link in links}, set(names_in(links))
+        static = [fact for fact in problem.facts if fact.key not in self._fluents and fact.name not in of_map]
+        return [
+            (fact.name, name) for fact in static if len(fact.args) > 1 for name in names_in([fact]) if name in on_map
+        ]
 
     def _drop_goal(self, problem: Problem) -> Problem | None:
         goals = edits.ground_goals(problem, self._signature)

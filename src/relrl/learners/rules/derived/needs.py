@@ -45,12 +45,12 @@ def need_rules(
                 lasting = [atom for atom in atoms if not _can_be_added(domain, atom.key) or atom == changed]
                 in_reach = [Term(r.name, a.args[r.position]) for a in atoms for r in reaches if r.predicate == a.key]
                 for atom in (atom for atom in atoms if atom not in lasting):
-                    others = [want, *(other for other in atoms if other != atom), *comparisons, Not((atom,))]
+                    others = want, *(other for other in atoms if other != atom), *comparisons, Not((atom,))
                     yield _typed(domain, schema, changed, Term(name_for("next", atom.name), *atom.args), others)
                     if atom.key not in wanted and any(_achievers(domain, atom.key)):
                         later[atom.key] = name_for("needed", atom.name)
                         related = _connected([*lasting, *in_reach], {*variables(want, atom)})
-                        body = [want, *related, _none_will_do(atom, related, want)]
+                        body = want, *related, _none_will_do(atom, related, want)
                         yield _typed(domain, schema, changed, Term(later[atom.key], *atom.args), body)
         wanted |= later.keys()
         stage = [Want(key, name) for key, name in later.items()]
