@@ -18,6 +18,7 @@ _IDLE_CAMPAIGNS = 8
 # After each gain in progress, a contest may take as much work again as it has so far, and this much more.
 _WORK_TO_SOLVE_MORE = 60 * SECOND
 _WORK_TO_REMOVE_DOUBTS = 10 * SECOND
+_WORK_FOR_A_RIVAL = 3 * SECOND
 _WORK_TO_POLISH = 4 * SECOND
 
 
@@ -72,12 +73,8 @@ class Contest:
 
     def run(self, curriculum: Curriculum, judge: Judge) -> Iterator[bool]:
         """Give campaigns turns until one succeeds or none helps. Yields whether each turn got further."""
-        budget, idle, allowed = self._lab.budget, 0, self._spent + _WORK_TO_SOLVE_MORE
-        # The plain approach has a head start, as its policies are the easiest to read.
-        lanes = [_Lane(False, True, 0), _Lane(True, True, 6 * SECOND), _Lane(True, False, 10 * SECOND)]
-        if self._lab.domain.has_chance:
-            # Bad luck leads to many odd states, in which only long lists are at their best.
-            lanes.append(_Lane(False, False, 2 * SECOND))
+        budget, idle, allowed, lanes = self._lab.budget, 0, self._spent + _WORK_TO_SOLVE_MORE, self._lanes()
+        has_passed = False
         while not self.succeeded and idle < _IDLE_CAMPAIGNS and self._spent < allowed:
             lane, before = min(lanes, key=lambda lane: lane.charged), budget.spent
             if lane.campaign is None:
@@ -89,14 +86,21 @@ class Contest:
             gained = grade is not None and self.offer(grade, lane.campaign)
             if grade and gained:
                 allowed = 2 * self._spent + (_WORK_TO_SOLVE_MORE if grade.failures else _WORK_TO_REMOVE_DOUBTS)
-            self.succeeded, idle = lane.campaign.succeeded, 0 if gained else idle + (grade is None)
+            # Lists far longer than the domain's actions are patching, not converging, so they yield the turn.
+            bloat = len(grade.policy.rules) / (3 + len(self._lab.domain.schemas)) if grade else 1
+            lane.charged += round((budget.spent - before) * max(1, bloat) ** 2)
+            if lane.campaign.succeeded and bloat > 1 and not lane.wide:
+                # Such a list may pass by accident, so the wide vocabulary gets a chance to say it in fewer words.
+                lanes, has_passed = [other for other in lanes if other.wide], True
+                allowed = self._spent + _WORK_FOR_A_RIVAL
+            else:
+                self.succeeded = lane.campaign.succeeded
+            idle = 0 if gained else idle + (grade is None)
             if not grade:
                 lane.campaign = None
                 lane.charged += 4 * SECOND
-            # Lists that grow far longer than the domain's actions are patching, not converging, so they yield the turn.
-            bloat = len(grade.policy.rules) / (3 + len(self._lab.domain.schemas)) if grade else 1
-            lane.charged += round((budget.spent - before) * max(1, bloat) ** 2)
             yield gained
+        self.succeeded |= has_passed
 
     def offer(self, grade: Grade, author: Author) -> bool:
         """Keep a grade if it is the best so far. Returns whether it gets further, and is not just neater."""
@@ -114,6 +118,12 @@ class Contest:
             with self._lab.budget.at_most(self._spent / 4 + _WORK_TO_POLISH):
                 for grade in author.polish():
                     self.offer(grade, author)
+
+    def _lanes(self) -> list[_Lane]:
+        # The plain approach has a head start, as its policies are the easiest to read.
+        lanes = [_Lane(False, True, 0), _Lane(True, True, 6 * SECOND), _Lane(True, False, 10 * SECOND)]
+        # Bad luck leads to many odd states, in which only long lists are at their best.
+        return [*lanes, _Lane(False, False, 2 * SECOND)] if self._lab.domain.has_chance else lanes
 
     def _next_grade(self, grades: Iterator[Grade], campaign: Campaign, judge: Judge) -> Grade | None:
         try:

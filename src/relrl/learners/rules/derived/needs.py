@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from relrl.logic.signature import OBJECT
-from relrl.logic.terms import Argument, Body, Compare, Literal, Not, Predicate, Rule, Term, Var, substitute, variables
+from relrl.logic.terms import Argument, Body, Compare, Not, Predicate, Rule, Term, Var, substitute, variables
 from relrl.worlds.model import Domain, Schema
 
 _STAGES = 4
@@ -45,12 +45,12 @@ def need_rules(
                 lasting = [atom for atom in atoms if not _can_be_added(domain, atom.key) or atom == changed]
                 in_reach = [Term(r.name, a.args[r.position]) for a in atoms for r in reaches if r.predicate == a.key]
                 for atom in (atom for atom in atoms if atom not in lasting):
-                    others = want, *(other for other in atoms if other != atom), *comparisons, Not((atom,))
+                    others: Body = want, *(other for other in atoms if other != atom), *comparisons, Not((atom,))
                     yield _typed(domain, schema, changed, Term(name_for("next", atom.name), *atom.args), others)
                     if atom.key not in wanted and any(_achievers(domain, atom.key)):
                         later[atom.key] = name_for("needed", atom.name)
                         related = _connected([*lasting, *in_reach], {*variables(want, atom)})
-                        body = want, *related, _none_will_do(atom, related, want)
+                        body: Body = want, *related, _none_will_do(atom, related, want)
                         yield _typed(domain, schema, changed, Term(later[atom.key], *atom.args), body)
         wanted |= later.keys()
         stage = [Want(key, name) for key, name in later.items()]
@@ -85,7 +85,7 @@ def _connected(atoms: list[Term], known: set[Var]) -> list[Term]:
     return [atom for atom in atoms if known.intersection(atom)]
 
 
-def _typed(domain: Domain, schema: Schema, added: Term, head: Term, body: Sequence[Literal]) -> Rule:
+def _typed(domain: Domain, schema: Schema, added: Term, head: Term, body: Body) -> Rule:
     """The rule, with the types that only a precondition now left out had implied. Its first literal is the want."""
     signature = domain.signature
     declared = dict(zip(schema.action.args, signature.actions[schema.action.name], strict=True))
