@@ -161,12 +161,15 @@ class Inventor:
         return None if self._census.misfits(moved, roles=True) or self._lab.rules_out(moved) else moved
 
     def _fixtures(self, problem: Problem) -> list[tuple[str, str]]:
-        """The static predicates that are not of the map, each with an object of the map that it is about."""
+        """The static predicates that give something its one place on the map, each with such a place."""
         links = self._census.map_of(problem)
         of_map, on_map = {link.name for link in links}, set(names_in(links))
-        static = [fact for fact in problem.facts if fact.key not in self._fluents and fact.name not in of_map]
         return [
-            (fact.name, name) for fact in static if len(fact.args) > 1 for name in names_in([fact]) if name in on_map
+            (fact.name, place)
+            for fact in problem.facts
+            if len(fact.args) > 1 and fact.key not in self._fluents and fact.name not in of_map
+            for position, place in enumerate(fact[1:])
+            if place in on_map and self._census.is_determined((fact.name, position))
         ]
 
     def _drop_goal(self, problem: Problem) -> Problem | None:
