@@ -109,7 +109,7 @@ def test_best_costs_follow_their_problems_to_scrambled_files(tmp_path):
 def test_the_generated_domains_load_and_have_something_to_do(tmp_path):
     unseen.write_folder(tmp_path, seed=0)
     domains = suite.domains(tmp_path)
-    assert len(domains) == 6
+    assert len(domains) == 9
     for domain in domains:
         report = relrl.check(relrl.pddl(domain / "domain.pddl", domain / "training", domain / "testing"))
         assert report.problems == 30
