@@ -51,7 +51,7 @@ def test_indexes_change_no_rules_matches(seed):
     problem = problem_of("fixed(a, b), fixed(b, c), fixed(c, c), p(d)", "r(a, b), r(b, d), r(c, c), r(d, a)")
     played = Player(policy, SWITCHES)
     state = played.dynamics.start(problem)
-    indexed = Indexer(played.dynamics, policy.tiers, [each.rule for each in SWITCHES.schemas]).rules(state)
+    indexed = Indexer(played.dynamics, played.chooser).routines(state).rules
     assert indexed.tolist() != played.rules.tolist()
     facts = [(name, x) for name in "pq" for x in "abcd"] + [("r", x, y) for x in "abcd" for y in "abcd"]
     for _ in range(25):

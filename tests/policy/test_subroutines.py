@@ -2,7 +2,7 @@ import pytest
 from paper_trees import MAKE_ON, blocks_policy
 
 import relrl
-from relrl.policy.choosing import call_limit
+from relrl.policy.calling import SPARE_STEPS, STEPS_PER_OBJECT
 from relrl.policy.file import format_policy, parse_policy
 from relrl.policy.subroutines import load_subroutine
 from relrl.worlds.instances import Instances
@@ -80,7 +80,7 @@ def test_a_subroutine_that_never_ends_returns_at_its_limit():
     )
     outcomes = relrl.solve(policy, relrl.blocks("on", 3))
     assert {outcome.status for outcome in outcomes} == {"loop", "stuck"}
-    assert {outcome.steps % call_limit(4) for outcome in outcomes} == {0}
+    assert {outcome.steps % (SPARE_STEPS + 4 * STEPS_PER_OBJECT) for outcome in outcomes} == {0}
 
 
 def test_the_accuracy_of_a_hierarchy_is_that_of_its_first_moves():

@@ -15,7 +15,7 @@ from relrl.logic.engine.derive import refresh
 from relrl.logic.engine.machine import advance, begin
 from relrl.logic.engine.store import intern
 from relrl.logic.terms import Term
-from relrl.policy.choosing import Chooser, Frame, definitions
+from relrl.policy.choosing import Chooser, definitions
 from relrl.policy.listing import Listed, Listing
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import Dynamics
@@ -80,7 +80,7 @@ def _picked(space: StateSpace, states: list[int], chooser: Chooser) -> Flags:
     picks = [
         state << 32 | action
         for state in _entered(space, states)
-        for action in _may_pick(chooser, space.database, [], set())
+        for action in _may_pick(chooser, space.database, 0, set())
     ]
     return np.isin(space.edges.source.astype(np.int64) << 32 | space.edges.action, picks)
 
@@ -91,15 +91,15 @@ def _entered(space: StateSpace, states: Iterable[int]) -> Iterator[int]:
         yield state
 
 
-def _may_pick(chooser: Chooser, state: Database, stack: list[Frame], entered: set[Term]) -> list[int]:
-    atoms = state.read_atoms(_matches, stack[-1].routine.rules if stack else chooser.rules)
+def _may_pick(chooser: Chooser, state: Database, part: int, entered: set[Term]) -> list[int]:
+    atoms = state.read_atoms(_matches, chooser.rules(part))
     actions: list[int] = atoms.tolist()
     for call in state.terms(atoms) if chooser.calls else ():
         if call.name in chooser.calls and call not in entered:
             entered.add(call)
-            chooser.push(state, stack, call, 0)
-            actions += _may_pick(chooser, state, stack, entered)
-            chooser.pop(state, stack)
+            chooser.push(state, call)
+            actions += _may_pick(chooser, state, chooser.calls[call.name], entered)
+            chooser.pop(state)
     return actions
 
 

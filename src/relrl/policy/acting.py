@@ -7,13 +7,15 @@ from relrl.logic.engine import layout as at
 from relrl.logic.engine.derive import refresh
 from relrl.logic.engine.machine import advance, begin, pass_over_bodies, sweep
 from relrl.logic.engine.store import commit_changes, intern, random_below, short_key
+from relrl.policy import calling
+from relrl.policy.calling import Routines, part_of, pop, push, stack_in, top_call
 from relrl.worlds.transitions import holds, schema_of, stage_effects
 
 # How an action is chosen: the first match of the first rule that has one, any match of that rule, any match of any
 # rule, or that with equal chances, which takes listing them all.
 FIRST_MATCH, RANDOM_MATCH, RANDOM_RULE, UNIFORM = range(4)
 
-PAUSED, SOLVED, LOOP, STUCK, GOING = range(5)
+PAUSED, SOLVED, LOOP, STUCK = range(4)
 
 
 class Setting(NamedTuple):
@@ -23,7 +25,6 @@ class Setting(NamedTuple):
     goal: int
     ties: int
     visits: int
-    subgoal: int = 0
 
 
 class Trace(NamedTuple):
@@ -61,36 +62,61 @@ def choose(code: Words, heap: Words, rules: Indices, ties: int) -> int:
 
 
 @kernel
-def play(code: Words, heap: Words, setting: Setting, rules: Indices, trace: Trace, until: int) -> int:
-    """Go on with an episode until it ends or has `until` steps. At the setting's subgoal, it is still GOING."""
-    while True:
-        status = _status(code, heap, setting, trace, until)
-        if status != GOING or (setting.subgoal and holds(code, heap, setting.subgoal, 0)):
-            return status
-        action = choose(code, heap, rules, setting.ties)
-        if not action:
-            return STUCK
-        _take(code, heap, setting, trace, action)
+def decide(code: Words, heap: Words, routines: Routines, step: int, ties: int, top: bool) -> int:
+    """The primitive action for an episode's step, or 0. Without `top`, only the calls on the stack may choose."""
+    while top or top_call(heap, routines):
+        call = top_call(heap, routines)
+        part = routines.parts[part_of(code, heap, routines, call)]
+        refresh(code, heap)
+        if call and holds(code, heap, part[calling.ACHIEVED], 0):
+            pop(code, heap, routines)
+        elif call and step >= heap[stack_in(heap) + calling.LIMIT]:
+            _fail(code, heap, routines, call)
+        else:
+            action = choose(code, heap, routines.rules[part[calling.FIRST_RULE] : part[calling.END_OF_RULES]], ties)
+            if part_of(code, heap, routines, action):
+                push(code, heap, routines, action, step)
+            elif action or not _give_up(code, heap, routines, step):
+                return action
+    return 0
+
+
+@inline
+def _fail(code: Words, heap: Words, routines: Routines, call: int) -> None:
+    pop(code, heap, routines)
+    routines.failures[part_of(code, heap, routines, call)] += 1
+
+
+@inline
+def _give_up(code: Words, heap: Words, routines: Routines, step: int) -> bool:
+    """End the calls up to one that has acted, if any has: the others' callers would only choose them again."""
+    heap[stack_in(heap) + calling.ABANDONED] = top_call(heap, routines)
+    while top_call(heap, routines):
+        call = top_call(heap, routines)
+        _fail(code, heap, routines, call)
+        if heap[call + calling.BEGAN] < step:
+            return True
+    return False
 
 
 @kernel
-def proceed(code: Words, heap: Words, setting: Setting, trace: Trace, until: int, step: int, action: int) -> int:
-    """Take an action as an episode's step, unless it is 0, and return how the episode stands."""
-    if action and trace.marks[0] == step:
+def play(code: Words, heap: Words, setting: Setting, routines: Routines, trace: Trace, until: int) -> int:
+    """Go on with an episode until it ends or has `until` steps."""
+    while True:
         refresh(code, heap)
-        _take(code, heap, setting, trace, action)
-    return _status(code, heap, setting, trace, until)
-
-
-@inner
-def _status(code: Words, heap: Words, setting: Setting, trace: Trace, until: int) -> int:
-    refresh(code, heap)
-    step = trace.marks[0]
-    if holds(code, heap, setting.goal, 0):
-        return SOLVED
-    if setting.visits and _visit(heap, trace, step) > setting.visits:
-        return LOOP
-    return PAUSED if step == until else GOING
+        step, is_in_call = trace.marks[0], top_call(heap, routines) != 0
+        if holds(code, heap, setting.goal, 0):
+            return SOLVED
+        # A call that goes round in circles is no loop yet, as its step limit will end it.
+        if setting.visits and not is_in_call and _visit(heap, trace, step) > setting.visits:
+            return LOOP
+        if step == until:
+            return PAUSED
+        action = decide(code, heap, routines, step, setting.ties, not is_in_call)
+        if action:
+            _take(code, heap, setting, trace, action)
+        elif not is_in_call:
+            return STUCK
 
 
 @inner

@@ -12,7 +12,7 @@ from relrl.logic.engine import Database, Program, Query
 from relrl.logic.engine.store import grown
 from relrl.logic.terms import Body, Rule, Term
 from relrl.policy import acting
-from relrl.policy.choosing import Chooser, Frame, compile_rules, definitions
+from relrl.policy.choosing import Chooser, Frame, compile_rules, definitions, stack_of, without_calls
 from relrl.policy.diagnosis import some_of, unachieved
 from relrl.policy.policy import Policy
 from relrl.worlds.blackbox.facts import Fact, Goal, as_set, read_action
@@ -46,7 +46,6 @@ class _Episode:
     """The engine's facts for the legal actions last given."""
     actions: dict[int, Term] = field(default_factory=dict)
     """Those chosen so far, by address."""
-    calls: list[Frame] = field(default_factory=list)
     steps: int = 0
 
 
@@ -60,8 +59,8 @@ class Agent:
         self._program = Program([*policy.axioms, *companion_rules(policy.signature), *definitions(policy)])
         self._observations = Observations(policy.signature, policy.axioms, policy.background)
         self._legal_facts = Memo(self._legal_fact)
-        self._among_given = Chooser(self._program, policy, legality(policy.signature))
-        self._by_preconditions = Chooser(self._program, policy, policy.preconditions) if policy.preconditions else None
+        self._choosers = Memo(self._compile_chooser)
+        self._choosers[not policy.preconditions]  # The first `act` need not wait for the likelier of the two.
         self._legal = compile_rules(self._program, list(policy.preconditions))
         self._mirror = Mirror(self._program)
         self._goal_tests = Memo(self._compile_goal)
@@ -90,11 +89,11 @@ class Agent:
         if self._episode is None:
             raise RuntimeError("call reset(facts, goal) before act(facts).")
         episode, state = self._episode, self._mirror.state
-        chooser = self._unaided() if legal is None else self._among_given
+        chooser = self._choosers[legal is not None]
         self._observe(episode, facts, () if legal is None else legal)
         if self._observations.goal and state.holds(episode.goal_test):
             raise NoAction("goal holds")
-        if action := chooser.choose(state, episode.calls, episode.steps, self._ties):
+        if action := chooser.choose(state, episode.steps, self._ties):
             episode.steps += 1
             if action not in episode.actions:
                 [episode.actions[action]] = state.terms(np.array([action], np.int32))
@@ -102,19 +101,19 @@ class Agent:
         raise self._no_action(state, self._may_act(state) if legal is None else bool(episode.legal))
 
     def _calls(self, *, stuck: bool) -> list[Frame]:
-        """The calls behind the last answer among given actions, for a subclass that keeps a record."""
-        assert self._episode
-        return self._among_given.abandoned if stuck else self._episode.calls
+        """The calls behind the last answer, for a subclass that keeps a record."""
+        return stack_of(self._mirror.state, abandoned=stuck)
 
-    def _unaided(self) -> Chooser:
-        """The policy for when it is not told the legal actions. An action without a precondition counts as legal."""
-        if self._by_preconditions is None:
-            try:
-                self._by_preconditions = Chooser(self._program, self.policy, ())
-            except InputError as error:
-                cause = "the policy does not know when actions are legal. Call act(facts, legal=...)."
-                raise InputError(cause, error.where) from None
-        return self._by_preconditions
+    def _compile_chooser(self, told_legal: bool) -> Chooser:
+        """When the legal actions are not told, one without a precondition counts as legal."""
+        policy = self.policy
+        try:
+            return Chooser(self._program, policy, legality(policy.signature) if told_legal else policy.preconditions)
+        except InputError as error:
+            if told_legal or policy.preconditions:
+                raise
+            cause = "the policy does not know when actions are legal. Call act(facts, legal=...)."
+            raise InputError(cause, error.where) from None
 
     def _observe(self, episode: _Episode, facts: Iterable[Fact], legal: Iterable[Fact]) -> None:
         seen, before = self._observations, episode.legal
@@ -147,6 +146,6 @@ def _load_kernels() -> None:
     """Use once each kernel that `act` may need. Loading one takes far longer than a decision."""
     scratch = Database(Program())
     scratch.terms(scratch.atoms([("fact",)]))
-    scratch.run(acting.choose, np.empty(0, np.int32), acting.FIRST_MATCH)
+    scratch.run(acting.decide, without_calls(np.empty(0, np.int32)), 0, acting.FIRST_MATCH, True)
     scratch.copy()
     grown(scratch.heap)

@@ -1,4 +1,4 @@
-"""A policy compiled into queries, and the stack of the subroutines that it is running (Aycinena, section 5).
+"""A policy and its subroutines (Aycinena, section 5), compiled into queries.
 
 A call is legal while its subgoal is false, unless it is on the stack already. It runs until the subgoal holds, until
 it has no action, or until its step limit. While it runs, its rules see its subgoal in place of the episode's goal.
@@ -7,39 +7,28 @@ it has no action, or until its step limit. While it runs, its rules see its subg
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from relrl.kernels import Indices
-from relrl.logic.engine import Database, Program, Query
+from relrl.logic.engine import Database, Program
 from relrl.logic.rewriting import renamed
 from relrl.logic.signature import GOAL, GOAL_NOT, OBJECT, Signature
 from relrl.logic.terms import Argument, Compare, Not, Predicate, Rule, Term, Var, substitute, variables
-from relrl.policy import acting
+from relrl.policy import acting, calling
+from relrl.policy.calling import Routines
 from relrl.policy.policy import Policy, Tiers
 from relrl.worlds.dynamics import ACTION
 from relrl.worlds.goals import companion_rules
 from relrl.worlds.names import companions
 from relrl.worlds.subgoal_rules import instances
 
-_NO_ATOMS = np.empty(0, np.int32)
-
-
-class _Routine(NamedTuple):
-    rules: Indices
-    achieved: Query
-    makes_calls: bool
-
 
 class Frame(NamedTuple):
-    """A call that is running. Two stored facts say so: that it is on the stack, and, while it is, that it is on top."""
+    """A call that is running, and how many steps the episode had taken when it was made."""
 
     call: Term
-    routine: _Routine
-    facts: Indices
     began: int
-    limit: int
 
 
 def definitions(policy: Policy) -> list[Rule]:
@@ -64,73 +53,69 @@ class Chooser:
     """Chooses actions in the databases of a program that has the policy's `definitions`."""
 
     def __init__(self, program: Program, policy: Policy, preconditions: Sequence[Rule]) -> None:
-        legal = [*preconditions, *call_rules(policy)]
-        self.rules = compile_tiers(program, policy.tiers, legal)
-        self._routines = {}
-        for subgoal, routine in _subroutines(policy):
-            tiers = _renamed(policy.tiers_of(routine), own_names(subgoal, routine))
-            achieved = program.compile([Rule(Term("achieved"), (marked(subgoal.head, "active"), *subgoal.body))])
-            makes_calls = any(rule.head.name in policy.calls for tier in tiers for rule in tier)
-            self._routines[subgoal.head.name] = _Routine(compile_tiers(program, tiers, legal), achieved, makes_calls)
-        if self._routines:
-            self._objects = program.relation((policy.signature.type_predicate(OBJECT), 1))
-        self.calls = self._routines.keys()
-        self.failures: Counter[str] = Counter()
+        self._program, legal = program, [*preconditions, *call_rules(policy)]
+        self._parts = np.zeros((1 + len(policy.calls), calling.PART_SIZE), np.int32)
+        tiers = [policy.tiers]
+        for part, (subgoal, routine) in zip(self._parts[1:], _subroutines(policy), strict=True):
+            tiers.append(_renamed(policy.tiers_of(routine), own_names(subgoal, routine)))
+            part[calling.ACHIEVED :] = self._describe(subgoal)
+        self._objects = program.relation((policy.signature.type_predicate(OBJECT), 1)) if policy.calls else 0
+        self._failures = np.zeros(len(tiers), np.int64)
+        self.calls = {name: part for part, name in enumerate(policy.calls, 1)}
+        """The part that each subroutine is."""
+        self.tiers = tuple(tuple(tuple(with_preconditions(tier, legal)) for tier in part) for part in tiers)
+        """For each part, the rules whose solutions are its legal matches."""
+        self.routines = self.compile(self.tiers)
+
+    def compile(self, tiers: Sequence[Tiers]) -> Routines:
+        """The policy with these `tiers`. An address is negated if its rule is in the tier of the last."""
+        rules = compile_rules(self._program, [rule for part in tiers for tier in part for rule in tier])
+        rules[[place > 0 for part in tiers for tier in part for place in range(len(tier))]] *= -1
+        parts, ends = self._parts.copy(), np.cumsum([sum(map(len, part)) for part in tiers])
+        parts[1:, calling.FIRST_RULE], parts[:, calling.END_OF_RULES] = ends[:-1], ends
+        return Routines(rules, parts, self._objects, self._failures)
+
+    def rules(self, part: int = 0) -> Indices:
+        """The compiled rules of the policy itself, or of one of its subroutines."""
+        first, end, *_ = self.routines.parts[part]
+        return self.routines.rules[first:end]
+
+    @property
+    def failures(self) -> Counter[str]:
         """How many calls to each subroutine ended short of their subgoal."""
-        self.abandoned: list[Frame] = []
-        """The stack as it was when the rules on top of it last had no action."""
-        self._marks: WeakKeyDictionary[Database, dict[Term, Indices]] = WeakKeyDictionary()
+        return +Counter({name: int(self._failures[part]) for name, part in self.calls.items()})
 
-    def choose(self, state: Database, stack: list[Frame], step: int, ties: int, *, top: bool = True) -> int:
+    def choose(self, state: Database, step: int, ties: int, *, top: bool = True) -> int:
         """The primitive action for an episode's step, or 0. Without `top`, only the calls on the stack may choose."""
-        while stack or top:
-            if stack and state.holds(stack[-1].routine.achieved):
-                self.pop(state, stack)
-            elif stack and step >= stack[-1].limit:
-                self._fail(state, stack)
-            elif action := state.run(acting.choose, stack[-1].routine.rules if stack else self.rules, ties):
-                call = state.terms(np.array([action], np.int32))[0] if self._may_call(stack) else None
-                if not call or call.name not in self._routines:
-                    return action
-                self.push(state, stack, call, step)
-            elif not self._give_up(state, stack, step):
-                break
-        return 0
+        return state.run(acting.decide, self.routines, step, ties, top)
 
-    def push(self, state: Database, stack: list[Frame], call: Term, step: int) -> None:
-        """Begin a call."""
-        known = self._marks.setdefault(state, {})
-        if call not in known:
-            known[call] = state.atoms([marked(call, "running"), marked(call, "active")])
-        state.change(stack[-1].facts[1:] if stack else _NO_ATOMS, known[call])
-        limit = stack[-1].limit if stack else step + call_limit(state.count_facts(self._objects))
-        stack.append(Frame(call, self._routines[call.name], known[call], step, limit))
+    def push(self, state: Database, call: Term, step: int = 0) -> int:
+        """Begin a call, and return the step at which it must end."""
+        return state.run(calling.push, self.routines, int(state.atoms([call], ACTION)[0]), step)
 
-    def pop(self, state: Database, stack: list[Frame]) -> None:
+    def pop(self, state: Database) -> None:
         """End the latest call."""
-        state.change(stack.pop().facts, stack[-1].facts[1:] if stack else _NO_ATOMS)
+        state.run(calling.pop, self.routines)
 
-    def _may_call(self, stack: list[Frame]) -> bool:
-        return stack[-1].routine.makes_calls if stack else bool(self._routines)
-
-    def _fail(self, state: Database, stack: list[Frame]) -> None:
-        self.failures[stack[-1].call.name] += 1
-        self.pop(state, stack)
-
-    def _give_up(self, state: Database, stack: list[Frame], step: int) -> bool:
-        """End the calls up to one that has acted, if any has: the others' callers would only choose them again."""
-        self.abandoned = stack.copy()
-        while stack:
-            began = stack[-1].began
-            self._fail(state, stack)
-            if began < step:
-                return True
-        return False
+    def _describe(self, subgoal: Rule) -> list[int]:
+        program, call = self._program, subgoal.head
+        running, active = marked(call, "running"), marked(call, "active")
+        achieved = program.compile([Rule(Term("achieved"), (active, *subgoal.body))])
+        tags = program.symbols.tag(*call.key, ACTION), *(program.symbols.tag(*fact.key) for fact in (running, active))
+        return [achieved.address, *(program.emit(tag, *[0] * len(call.args)) for tag in tags)]
 
 
-def call_limit(objects: int) -> int:
-    """The most steps that a call may take, those of its own calls included."""
-    return 20 + 10 * objects
+def stack_of(state: Database, *, abandoned: bool = False) -> list[Frame]:
+    """The calls that are running, the latest last; or those that were when the rules on top last had no action."""
+    calls = state.read_atoms(calling.calls_from, calling.ABANDONED if abandoned else calling.TOP)[::-1].copy()
+    return list(map(Frame, state.terms(calls), state.heap[calls + calling.BEGAN].tolist()))
+
+
+def without_calls(rules: Indices) -> Routines:
+    """Compiled rules as a whole policy, which takes no notice of any stack."""
+    parts = np.zeros((1, calling.PART_SIZE), np.int32)
+    parts[0, calling.END_OF_RULES] = len(rules)
+    return Routines(rules, parts, 0, np.zeros(1, np.int64))
 
 
 def with_preconditions(rules: Iterable[Rule], preconditions: Iterable[Rule]) -> list[Rule]:
@@ -142,13 +127,6 @@ def with_preconditions(rules: Iterable[Rule], preconditions: Iterable[Rule]) -> 
 def compile_rules(program: Program, rules: list[Rule], *, distinct: bool = False) -> Indices:
     """The addresses of the rules' queries, whose solutions are actions."""
     return np.array([program.compile([rule], distinct=distinct, space=ACTION).address for rule in rules], np.int32)
-
-
-def compile_tiers(program: Program, tiers: Tiers, preconditions: Sequence[Rule]) -> Indices:
-    """As `compile_rules`, for their legal matches. An address is negated if its rule is in the tier of the last."""
-    rules = with_preconditions((rule for tier in tiers for rule in tier), preconditions)
-    signs = [-1 if place else 1 for tier in tiers for place in range(len(tier))]
-    return compile_rules(program, rules) * np.array(signs, np.int32)
 
 
 def _subroutines(policy: Policy) -> Iterator[tuple[Rule, Policy]]:

@@ -10,7 +10,7 @@ from relrl.logic.printer import format_body
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Body
 from relrl.policy import acting
-from relrl.policy.choosing import Frame, compile_rules
+from relrl.policy.choosing import Frame, compile_rules, stack_of
 from relrl.policy.player import Episode, Player
 from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.goals import ground_atom, missed_predicates
@@ -28,7 +28,7 @@ class Diagnosis:
     """Explains the failed episodes of a player."""
 
     def __init__(self, player: Player) -> None:
-        self._played, self._chooser = player.dynamics, player.chooser
+        self._played = player.dynamics
         self._domain = player.dynamics.domain
 
     def explain(self, problem: Problem, episode: Episode, max_steps: int) -> str:
@@ -64,7 +64,7 @@ class Diagnosis:
         if episode.status == "timeout":
             return f"The {'step' if steps == max_steps else 'time'} limit was reached {when}."
         if self.may_act(state):
-            return no_rule_fires(self._chooser.abandoned if self._chooser else (), steps)
+            return no_rule_fires(stack_of(state, abandoned=True), steps)
         return f"No action is legal {when}."
 
     @cached_property

@@ -11,7 +11,6 @@ from functools import cache
 
 import numpy as np
 
-from relrl.kernels import Indices
 from relrl.logic.engine import Database
 from relrl.logic.signature import GOAL, OBJECT, UNACHIEVED
 from relrl.logic.terms import (
@@ -28,7 +27,8 @@ from relrl.logic.terms import (
     substitute,
     variables,
 )
-from relrl.policy.choosing import compile_tiers, with_preconditions
+from relrl.policy.calling import Routines
+from relrl.policy.choosing import Chooser
 from relrl.policy.policy import Tiers
 from relrl.worlds.dynamics import Dynamics
 
@@ -44,9 +44,9 @@ _MOST_FANOUT = 8
 class Indexer:
     """Compiles a policy's rules with the indexes that suit a state."""
 
-    def __init__(self, dynamics: Dynamics, tiers: Tiers, preconditions: Sequence[Rule]) -> None:
+    def __init__(self, dynamics: Dynamics, chooser: Chooser) -> None:
         self._program, signature = dynamics.program, dynamics.domain.signature
-        self._tiers = [with_preconditions(tier, preconditions) for tier in tiers]
+        self._chooser = chooser
         self._changing = {*dynamics.domain.fluents, *self._program.derived}
         self._types = {(signature.type_predicate(type_), 1) for type_ in (OBJECT, *signature.types)}
         self._goal_of = {
@@ -54,21 +54,22 @@ class Indexer:
             for name, arity in signature.keys
         }
         self._names: dict[tuple[int, frozenset[Literal]], str] = {}
-        self._compiled: dict[Tiers, Indices] = {}
+        self._compiled: dict[tuple[Tiers, ...], Routines] = {}
 
-    def rules(self, state: Database) -> Indices:
-        """As `compile_tiers`. Each index waits for a fact of its own, so that no other database has to keep it."""
-        fanout, used = cache(lambda predicate, places: _fanout(state, predicate, places)), dict[Term, None]()
-        tiers = []
-        for tier in self._tiers:
-            added = [[*self._indexes(rule, fanout)] for rule in tier]
-            used.update((_switch(atom.name), None) for atoms in added for atom in atoms)
-            pairs = zip(tier, added, strict=True)
-            tiers.append(tuple(Rule(rule.head, (*atoms, *rule.body), rule.where) for rule, atoms in pairs))
-        if (key := tuple(tiers)) not in self._compiled:
-            self._compiled[key] = compile_tiers(self._program, key, ())
+    def routines(self, state: Database) -> Routines:
+        """The policy for a state. Each index waits for a fact of its own, so that no other database has to keep it."""
+        fanout, used = cache(lambda predicate, places: _fanout(state, predicate, places)), list[Term]()
+
+        def indexed(rule: Rule) -> Rule:
+            atoms = [*self._indexes(rule, fanout)]
+            used.extend(_switch(atom.name) for atom in atoms)
+            return Rule(rule.head, (*atoms, *rule.body), rule.where)
+
+        tiers = tuple(tuple(tuple(map(indexed, tier)) for tier in part) for part in self._chooser.tiers)
+        if tiers not in self._compiled:
+            self._compiled[tiers] = self._chooser.compile(tiers)
         state.update(used)
-        return self._compiled[key]
+        return self._compiled[tiers]
 
     def _indexes(self, rule: Rule, fanout: Fanout) -> Iterator[Term]:
         """An atom for each set of variables that has a source of candidates, and a test of them."""

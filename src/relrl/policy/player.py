@@ -11,8 +11,9 @@ import numpy as np
 from relrl.kernels import Indices, Reals, wall_seconds
 from relrl.logic.engine import STEPS_PER_SECOND, Database, TooMuchWorkError
 from relrl.logic.terms import Term
-from relrl.policy import acting
-from relrl.policy.choosing import Chooser, Frame, compile_rules, definitions
+from relrl.policy import acting, calling
+from relrl.policy.calling import Routines
+from relrl.policy.choosing import Chooser, Frame, compile_rules, definitions, stack_of, without_calls
 from relrl.policy.indexing import LARGE, Indexer
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import Dynamics, Encoder
@@ -64,9 +65,8 @@ class Player:
         program, legal = self.dynamics.program, [schema.rule for schema in domain.schemas]
         self._random = None if policy else acting.UNIFORM if uniform else acting.RANDOM_RULE
         self.chooser = chooser = Chooser(program, policy, legal) if policy else None
-        self._calls = bool(policy and policy.subroutines)
-        self.rules = chooser.rules if chooser else compile_rules(program, legal, distinct=uniform)
-        self._policy = policy
+        self.rules = chooser.rules() if chooser else compile_rules(program, legal, distinct=uniform)
+        self._routines = chooser.routines if chooser else without_calls(self.rules)
 
     def play(
         self,
@@ -98,8 +98,9 @@ class Player:
         else:
             visits = 1 if seed is None else visits or RANDOM_VISITS
         setting = acting.Setting(self.dynamics.schemas, self.dynamics.goal(problem).address, ties, visits)
-        rules = self._indexer.rules(state) if len(problem.objects) >= LARGE and self._indexer else None
-        status, trace = self._run(state, setting, max_steps, deadline, work, watch, rules)
+        indexer = self._indexer if len(problem.objects) >= LARGE else None
+        routines = indexer.routines(state) if indexer else self._routines
+        status, trace = self._run(state, setting, routines, max_steps, deadline, work, watch)
         steps, loop_start = trace.marks.tolist()
         costs = trace.costs[:steps]
         return_ = _return(problem, costs, solved=status == acting.SOLVED)
@@ -108,12 +109,11 @@ class Player:
     def call(self, state: Database, call: Term, *, shuffled: bool, visits: int, time_limit: float) -> Episode:
         """Go on from a state with one call of a subroutine that calls no other, until that call ends."""
         assert self.chooser
-        stack: list[Frame] = []
-        self.chooser.push(state, stack, call, 0)
-        routine, ties = stack[0].routine, acting.RANDOM_MATCH if shuffled else acting.FIRST_MATCH
-        setting = acting.Setting(self.dynamics.schemas, routine.achieved.address, ties, visits)
-        status, trace = self._run(state, setting, stack[0].limit, wall_seconds() + time_limit, rules=routine.rules)
-        self.chooser.pop(state, stack)
+        part, ties = self.chooser.calls[call.name], acting.RANDOM_MATCH if shuffled else acting.FIRST_MATCH
+        setting = acting.Setting(self.dynamics.schemas, int(self._routines.parts[part, calling.ACHIEVED]), ties, visits)
+        routines, limit = without_calls(self.chooser.rules(part)), self.chooser.push(state, call)
+        status, trace = self._run(state, setting, routines, limit, wall_seconds() + time_limit)
+        self.chooser.pop(state)
         steps, loop_start = trace.marks.tolist()
         cost = float(trace.costs[:steps].sum())
         return Episode(_STATUSES[status], state, trace.actions[:steps], cost, loop_start, -cost)
@@ -125,21 +125,19 @@ class Player:
 
     @cached_property
     def _indexer(self) -> Indexer | None:
-        legal = [schema.rule for schema in self.dynamics.domain.schemas]
-        return Indexer(self.dynamics, self._policy.tiers, legal) if self._policy and not self._calls else None
+        return Indexer(self.dynamics, self.chooser) if self.chooser else None
 
     def _run(
         self,
         state: Database,
         setting: acting.Setting,
+        routines: Routines,
         max_steps: int,
         deadline: float,
         work: float = math.inf,
         watch: Watch | None = None,
-        rules: Indices | None = None,
     ) -> tuple[int, acting.Trace]:
         trace, until = acting.Trace(np.empty(256, np.int32), np.empty(256), np.zeros(2, np.int64)), 0
-        stack: list[Frame] = []
         while True:
             until = min(max_steps, until + (1 if watch else _STEPS_BETWEEN_CLOCK_READINGS))
             if until > len(trace.actions):
@@ -147,45 +145,15 @@ class Player:
             # One slow query must not outlast the deadline by much, and must not be cut off before it.
             state.allow(min(work - state.work, 2 * STEPS_PER_SECOND * (deadline - wall_seconds())))
             try:
-                if self._calls and rules is None:
-                    status = self._play_with_calls(state, setting, trace, until, stack)
-                else:
-                    status = state.run(acting.play, setting, self.rules if rules is None else rules, trace, until)
+                status = state.run(acting.play, setting, routines, trace, until)
             except TooMuchWorkError:
                 return acting.PAUSED, trace
             finally:
                 state.allow(math.inf)
             if watch and trace.marks[0] == until:
-                watch(state, int(trace.actions[until - 1]), float(trace.costs[until - 1]), stack)
+                watch(state, int(trace.actions[until - 1]), float(trace.costs[until - 1]), stack_of(state))
             if status != acting.PAUSED or until == max_steps or wall_seconds() > deadline:
                 return status, trace
-
-    def _play_with_calls(
-        self, state: Database, setting: acting.Setting, trace: acting.Trace, until: int, stack: list[Frame]
-    ) -> int:
-        """As the kernel `play`. A call that goes round in circles is no loop yet, as its step limit will end it."""
-        assert self.chooser
-        within, action, step = setting._replace(visits=0), 0, int(trace.marks[0])
-        while True:
-            status = state.run(acting.proceed, within, trace, until, step, action)
-            if status == acting.GOING and stack and not stack[-1].routine.makes_calls:
-                status = _finish_call(state, within, trace, until, stack[-1])
-            step = int(trace.marks[0])
-            if status == acting.GOING and not (
-                action := self.chooser.choose(state, stack, step, setting.ties, top=False)
-            ):
-                status = state.run(acting.proceed, setting, trace, until, step, 0)
-                if status == acting.GOING and not (action := self.chooser.choose(state, stack, step, setting.ties)):
-                    return acting.STUCK
-            if status != acting.GOING:
-                return status
-
-
-def _finish_call(state: Database, setting: acting.Setting, trace: acting.Trace, until: int, frame: Frame) -> int:
-    """Take the steps of a call that makes no other without leaving the engine. The chooser sees to how it ended."""
-    within = setting._replace(subgoal=frame.routine.achieved.address)
-    status = state.run(acting.play, within, frame.routine.rules, trace, min(until, frame.limit))
-    return status if status == acting.SOLVED or trace.marks[0] == until else acting.GOING
 
 
 def _return(problem: Problem, costs: Reals, *, solved: bool) -> float:

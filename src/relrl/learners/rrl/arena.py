@@ -13,7 +13,7 @@ from relrl.learners.rrl.memory import Memory, Transition
 from relrl.learners.rrl.perception import Perception
 from relrl.logic.terms import Body, Term
 from relrl.policy import acting
-from relrl.policy.choosing import Chooser, Frame, call_rules, definitions
+from relrl.policy.choosing import Chooser, call_rules, definitions, stack_of
 from relrl.policy.policy import Policy
 from relrl.policy.subroutines import gathered, subgoal_of
 from relrl.worlds.blackbox.legality import legal_fact, legality
@@ -44,7 +44,10 @@ class Arena:
         self.steps = 0
         self.reward = 0.0
         """The sum of the world's own rewards in this episode."""
-        self.failed_calls = self._calls.chooser.failures if self._calls else Counter()
+
+    @property
+    def failed_calls(self) -> Counter[str]:
+        return self._calls.chooser.failures if self._calls else Counter()
 
     @property
     def has_goal(self) -> bool:
@@ -135,7 +138,6 @@ class _Calls:
         program, offered = self._perception.program, {subgoal_of(routine).head.name for routine in task.subroutines}
         self.chooser = Chooser(program, policy, task.preconditions or legality(signature))
         self._legal = [program.compile([rule], distinct=True) for rule in call_rules(policy) if rule.head[0] in offered]
-        self._stack: list[Frame] = []
         self._steps = 0
 
     def legal(self, facts: frozenset[Term]) -> list[Term]:
@@ -147,16 +149,16 @@ class _Calls:
     def begin(self, call: Term, facts: frozenset[Term]) -> None:
         self._end()
         self._perception.look(facts)
-        self.chooser.push(self._perception.database, self._stack, call, self._steps)
+        self.chooser.push(self._perception.database, call, self._steps)
 
     def next_action(self, facts: frozenset[Term]) -> Term | None:
         state = self._perception.database
         self._perception.look(facts.union(map(legal_fact, self._world.legal_actions())) if self._told_legal else facts)
-        action = self.chooser.choose(state, self._stack, self._steps, acting.FIRST_MATCH, top=False)
+        action = self.chooser.choose(state, self._steps, acting.FIRST_MATCH, top=False)
         self._steps += 1
         return state.terms(np.array([action], np.int32))[0] if action else None
 
     def _end(self) -> None:
         """Leave the calls that the end of an episode interrupted."""
-        while self._stack:
-            self.chooser.pop(self._perception.database, self._stack)
+        for _ in stack_of(self._perception.database):
+            self.chooser.pop(self._perception.database)

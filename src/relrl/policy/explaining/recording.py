@@ -12,7 +12,7 @@ from relrl.logic.engine import layout as at
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Body, Rule, Term
 from relrl.policy.agent import Agent, NoAction
-from relrl.policy.choosing import Frame
+from relrl.policy.choosing import Frame, stack_of
 from relrl.policy.diagnosis import Diagnosis, after, no_rule_fires
 from relrl.policy.evaluation import Game, fitted, games
 from relrl.policy.player import Player, Status
@@ -125,7 +125,7 @@ def _record_game(policy: Policy | None, player: Player, diagnosis: Diagnosis, ga
         status,
         reason,
         episode.return_,
-        _calls(player.chooser.abandoned) if player.chooser and episode.status == "stuck" and reason else None,
+        _calls(stack_of(episode.state, abandoned=True)) if policy and episode.status == "stuck" and reason else None,
         episode.loop_start if status == "loop" else None,
     )
 
