@@ -1,7 +1,9 @@
 # Each target installs what it needs into .venv. `make PYTHON=python3.13 ...` chooses the Python that creates it.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+# The pinned versions are those for Python 3.11. A much newer one has no wheels of them, and would build NumPy.
+PINS = $(shell test -d .venv/lib/python3.11 && echo --constraint constraints.txt)
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PINS) --editable
 
 .PHONY: demo test lint
 .DELETE_ON_ERROR:
