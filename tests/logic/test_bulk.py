@@ -14,7 +14,7 @@ ARGUMENTS |= st.sampled_from(["'a.'", "'a. b'", "'a). b'", "'a(b'", "'1'"])
 ARGUMENTS |= st.builds(lambda name, args: f"{name}({','.join(args)})", NAMES, st.lists(ARGUMENTS, max_size=2))
 FACTS = st.builds(lambda name, args: f"{name}({','.join(args)}).\n", NAMES, st.lists(ARGUMENTS, max_size=4))
 FACTS |= NAMES.map("{}. ".format)
-VALUES = st.sampled_from(["a", "p", 0, 1, 1.0, -2.5, ("f", "a")])
+VALUES = st.sampled_from(["a", "p", 0, 1, 1.0, -2.5, 10**30, 1e-320, ("f", "a")])
 
 
 def outcome(text):

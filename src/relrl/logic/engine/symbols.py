@@ -6,7 +6,7 @@ import struct
 import sys
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, repeat
 from operator import iadd, itemgetter
 from typing import Any
 
@@ -104,13 +104,19 @@ class Symbols(dict[Any, int]):
         return words
 
     def _distinct_words(self, values: list[Any]) -> Words:
-        """Names and ordinary numbers are converted together, and only the rest one by one."""
-        names = [value for value in values if type(value) is str and value not in self]
-        self.update(zip(names, count(len(self._values))))
-        self._values += names
-        numbers = [value for value in values if type(value) in (int, float) and SMALLEST <= abs(value) <= _LARGEST]
-        known = dict(zip(numbers, np.array(numbers, np.float64).view(np.int64).tolist(), strict=True))
-        return np.array([known.get(value) or self[value] for value in values], np.int64)
+        """New names and ordinary numbers are converted together. The table is large, so a value is sought once."""
+        words = np.fromiter(map(self.get, values, repeat(at.UNBOUND)), np.int64, len(values))
+        new = np.flatnonzero(words == at.UNBOUND).tolist()
+        names, first = [place for place in new if type(values[place]) is str], len(self._values)
+        self._values += map(values.__getitem__, names)
+        self.update(zip(self._values[first:], count(first)))
+        words[names] = np.arange(first, len(self._values))
+        numbers = [place for place in new if type(values[place]) in (int, float)]
+        numbers = [place for place in numbers if SMALLEST <= abs(values[place]) <= _LARGEST]
+        words.view(np.float64)[numbers] = [values[place] for place in numbers]
+        for place in np.flatnonzero(words == at.UNBOUND).tolist():
+            words[place] = self[values[place]]
+        return words
 
     def decode(self, keys: Words) -> Iterator[Term]:
         """The ground atoms of keys that lie end to end."""
