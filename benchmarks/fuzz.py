@@ -6,7 +6,6 @@ input for each kind of fault is kept under --out. After a crash, its cause is in
 
 import argparse
 import faulthandler
-import gc
 import random
 import shutil
 import signal
@@ -24,6 +23,7 @@ from table import Row, print_table
 
 import relrl
 import relrl.kernels
+from relrl.bulk import rarely_collecting
 
 SAMPLES = Path(__file__).parent / "fuzzing" / "samples"
 READ, REFUSED = "read", "refused"
@@ -97,6 +97,7 @@ def fuzz(name: str, count: int, seed: int, out: Path) -> Row:
     return {"Reader": name, **counts, "Faults": outcomes.total(), "CPU s": f"{time.process_time() - began:.0f}"}
 
 
+@rarely_collecting()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("readers", nargs="*", default=list(READERS), help=f"some of: {', '.join(READERS)}")
@@ -105,7 +106,6 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     options = parser.parse_args()
     relrl.kernels.compile_all()
-    gc.set_threshold(200_000)
     warnings.simplefilter("error")
     faulthandler.enable()
     signal.signal(signal.SIGPROF, _too_slow)

@@ -5,7 +5,6 @@ that, and its exported program is run by SWI-Prolog on every example.
 """
 
 import argparse
-import gc
 import re
 import subprocess
 import tempfile
@@ -105,7 +104,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with ACE and BoostSRL data sets somewhere below it")
     folder = parser.parse_args().data
-    gc.set_threshold(200_000)  # As the command does.
     warm_up()
     print_table(measure(folder), first_width=21)
 

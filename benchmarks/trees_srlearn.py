@@ -5,7 +5,6 @@ given both from facts in memory and with the files read. Times are CPU times.
 """
 
 import argparse
-import gc
 import os
 import time
 from pathlib import Path
@@ -63,7 +62,6 @@ def main() -> None:
     parser.add_argument("--depth", type=int, default=6)
     parser.add_argument("--node-size", type=int, default=1, help="the most literals in a node of srlearn's tree")
     args = parser.parse_args()
-    gc.set_threshold(200_000)  # As the command does.
     start = time.process_time()
     dataset, settings = relrl.read_dataset(args.data), {"max_depth": args.depth}
     reading, seconds = time.process_time() - start, fit_seconds(dataset, settings)

@@ -1,4 +1,5 @@
 import ast
+import gc
 import re
 import shutil
 from pathlib import Path
@@ -21,6 +22,12 @@ def test_type_checkers_see_the_names_that_run():
 def test_an_unknown_name_is_an_attribute_error():
     with pytest.raises(AttributeError, match="no attribute 'trian'"):
         _ = relrl.trian
+
+
+def test_a_call_collects_garbage_rarely_and_leaves_the_collector_as_it_was():
+    usual, during = gc.get_threshold(), []
+    relrl.evaluate(None, relrl.blocks("on", 2), episodes=1, progress=lambda *_: during.append(gc.get_threshold()))
+    assert during[0] > usual == gc.get_threshold()
 
 
 def test_the_guide_lists_every_name():

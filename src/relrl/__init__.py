@@ -138,6 +138,7 @@ if not TYPE_CHECKING:
         if not isinstance(value, type):
             # Only a user's calls pay for the check. Pickle must find the checked function here.
             value = importlib.import_module(f"{__name__}.arguments").checked(value)
+            value = importlib.import_module(f"{__name__}.bulk").rarely_collecting()(value)
             value.__module__ = __name__
         globals()[name] = value
         return value

@@ -10,6 +10,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 import relrl
+from relrl.bulk import rarely_collecting
 from relrl.cli.check import check
 from relrl.cli.demo import demo
 from relrl.cli.evaluate import evaluate
@@ -62,10 +63,9 @@ def run(arguments: Sequence[str]) -> int:
         return Exit.INTERRUPTED
 
 
+@rarely_collecting()
 def main() -> NoReturn:
     """The entry point."""
-    # Importing Numba and reading a large problem make many objects and next to no garbage.
-    gc.set_threshold(200_000)
     try:
         code = run(sys.argv[1:])
         sys.stdout.flush()

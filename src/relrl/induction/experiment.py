@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from relrl.bulk import without_collection
 from relrl.errors import InputError, Location
 from relrl.files import PathLike
 from relrl.induction.constants import natural_order
@@ -38,7 +37,6 @@ class Induction:
     remarks: tuple[str, ...]
 
 
-@without_collection()
 def read_dataset(path: PathLike, tree: Tree | None = None) -> Dataset:
     """The data set of an ACE settings file or a BoostSRL folder.
 

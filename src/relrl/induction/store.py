@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from relrl.bulk import without_collection
+from relrl.bulk import rarely_collecting
 from relrl.induction.dataset import Dataset, Fact
 from relrl.induction.path import Path, members
 from relrl.kernels import ByteMatrix, Flags, Indices, Words
@@ -19,7 +19,7 @@ _STORED = "{}#data"
 class Store:
     """Answers queries about examples, which it knows by their rows in the data set."""
 
-    @without_collection()
+    @rarely_collecting()
     def __init__(self, dataset: Dataset, bodies: Iterable[Body]) -> None:
         """Only the rules that `bodies` depend on are loaded."""
         self.dataset = dataset

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import joblib
 
+from relrl.bulk import rarely_collecting
 from relrl.errors import InputError, did_you_mean
 from relrl.files import PathLike, write_table, write_text
 from relrl.kernels import compile_all
@@ -112,14 +113,11 @@ def _opened(study: PathLike | Study) -> tuple[str, Study]:
     return Path(name).stem, DeclaredStudy(Path(name))
 
 
+@rarely_collecting()
 def _run(run: Callable[[Job], Outcome], number: int, job: Job) -> tuple[int, Outcome]:
-    # A run makes many objects and few cycles, so Python's usual collections would cost a tenth of its time.
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
     try:
         return number, as_saved(run(job))
     except InputError as error:
         raise InputError(f"in the run '{job.label}' with seed {job.seed}: {error.cause}", error.where) from None
     finally:
-        gc.set_threshold(*usual)
         gc.collect()  # What cycles there are hold its arrays.

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from relrl.bulk import without_collection
 from relrl.files import PathLike
 from relrl.worlds.model import NO_GOAL, Domain, Problem
 from relrl.worlds.pddl.declarations import read_objects
@@ -18,7 +17,6 @@ _REFUSED = {":constraints": "constraints", ":htn": "hierarchical tasks"}
 _METRICS = {"minimize": (TOTAL_COST, "total-time"), "maximize": (REWARD, "goal-achieved", "goal-probability")}
 
 
-@without_collection()
 def read_problem(path: PathLike, domain: Domain) -> Problem:
     """The problem in a file. It fits a domain if all that it uses is declared there, whatever domain it names."""
     document = Document(path, "problem")
