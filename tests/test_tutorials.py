@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from extras import needs_rddl
 
 from relrl.cli.main import run
 
@@ -18,7 +19,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted((ROOT / "docs" / "tutorials").glob("*.md"))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [pytest.param(page, id=page.stem, marks=[needs_rddl] if page.stem == "rddl" else []) for page in PAGES]
+)
 def test_a_tutorial_runs_and_prints_what_it_shows(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

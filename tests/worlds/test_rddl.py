@@ -2,10 +2,13 @@ import random
 import warnings
 
 import pytest
+from extras import needs_rddl
 from python_worlds import policy_for
 
 import relrl
 from relrl.worlds.blackbox.walks import walk
+
+pytestmark = needs_rddl
 
 DOMAIN = """// Tanks leak, and a robot with a mood refills them.
 domain tanks {
