@@ -1,15 +1,18 @@
 """What only a real process shows."""
 
 import contextlib
+import errno
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from small_worlds import ferry_problem
+from small_worlds import ferry_policy, ferry_problem
 
 RELRL = [sys.executable, "-m", "relrl"]
 
@@ -29,6 +32,51 @@ def test_a_closed_pipe_is_quiet():
     process = subprocess.run([*RELRL, "show", "ferry.pl"], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (process.returncode, process.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_printing_to_a_full_disk_gives_one_message():
+    with Path("/dev/full").open("w") as full:
+        process = subprocess.run([*RELRL, "show", "ferry.pl"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (process.returncode, process.stderr) == (2, f"cannot write the output: {os.strerror(errno.ENOSPC)}.\n")
+
+
+def test_a_name_that_the_output_cannot_encode_is_escaped():
+    ferry_policy("sail(Från, To) :- at(Car, Från), at(Car, To).").save("names.pl")
+    printed = subprocess.check_output([*RELRL, "show", "names.pl"], env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    assert rb"Fr\xe5n" in printed
+
+
+def test_a_kill_at_any_call_while_saving_leaves_the_old_policy_or_the_new():
+    script = """if True:
+        import itertools, os, pathlib, signal, sys, relrl, relrl.files
+        from relrl.cli.main import run
+        file = pathlib.Path("ferry.pl")
+        old, training = file.read_bytes(), relrl.Training(relrl.load("new.pl"))
+        relrl.train = lambda *args, **options: training
+        def watch(frame, event, argument):
+            if frame.f_code.co_filename == relrl.files.__file__ and next(calls) == fatal:
+                os.kill(os.getpid(), signal.SIGKILL)
+        def train():
+            run(["train", "blocks:on", "--size", "2", "-o", "ferry.pl"])
+        train()
+        for fatal in itertools.count():
+            file.write_bytes(old)
+            if not (child := os.fork()):
+                calls, replace = itertools.count(), relrl.files._replace
+                relrl.files._replace = lambda *args: (sys.setprofile(watch), replace(*args), os._exit(0))
+                train()
+            killed = os.waitpid(child, 0)[1]
+            print("left", {old: "old", pathlib.Path("new.pl").read_bytes(): "new"}[file.read_bytes()], flush=True)
+            if not killed:
+                break
+    """
+    ferry_policy("sail(_, _).").save("new.pl")
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    left = re.findall("^left (.*)", printed, re.MULTILINE)
+    assert left.count("old") > 5
+    assert left == sorted(left, reverse=True)
+    assert left[-1] == "new"
 
 
 def test_ctrl_c_is_quiet_and_keeps_the_plans_so_far(folder):

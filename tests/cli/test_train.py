@@ -1,3 +1,5 @@
+import errno
+import os
 from pathlib import Path
 
 import pytest
@@ -67,3 +69,15 @@ def test_an_interrupted_run_saves_what_is_worth_saving(command, monkeypatch, rul
     code, out, _ = command(f"train domain.pddl problems -o {output}")
     assert (code, "Interrupted." in out, "Saved the policy" in out) == (130, True, saved)
     assert relrl.load(output) == ferry_policy(rules if saved else FERRY_RULES)
+
+
+def test_a_policy_that_the_disk_has_no_room_for_is_printed_whole(command, monkeypatch):
+    def fail(file):
+        raise OSError(errno.ENOSPC, "No room")
+
+    monkeypatch.setattr(relrl, "train", lambda *args, **options: relrl.Training(ferry_policy("sail(_, _).")))
+    monkeypatch.setattr(os, "fsync", fail)
+    code, out, err = command("train domain.pddl problems -o ferry.pl")
+    assert (code, err) == (2, "ferry.pl: cannot write the file: No room. The policy's file is printed instead.\n")
+    Path("printed.pl").write_text(out)
+    assert (relrl.load("ferry.pl"), relrl.load("printed.pl")) == (ferry_policy(), ferry_policy("sail(_, _)."))

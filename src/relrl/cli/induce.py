@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 import relrl
 from relrl.cli.options import Json, Seed, parse_settings
-from relrl.cli.output import Exit, counted, print_json, progress_bar, require_writable
+from relrl.cli.output import Exit, counted, print_json, progress_bar, require_writable, save_or_print
 from relrl.cli.show import describe_tree
 
 if TYPE_CHECKING:
@@ -44,7 +44,9 @@ def induce(
             progress=lambda done, total: bar.update(done, total, "Learning"),
         )
     if output:
-        induction.tree.save(output)
+        from relrl.induction.file import format_tree  # Help pages need not wait for it.
+
+        save_or_print(output, format_tree(induction.tree), "tree")
     for remark in induction.remarks:
         print(remark, file=sys.stderr)
     if json:

@@ -1,10 +1,12 @@
 """The `relrl` command: its subcommands, and how their endings become exit codes."""
 
+import errno
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
@@ -23,6 +25,8 @@ from relrl.cli.show import show
 from relrl.cli.solve import solve
 from relrl.cli.train import train
 from relrl.errors import InputError
+
+_OUTPUT_FAULTS = errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 app = App(
     name="relrl",
@@ -66,12 +70,19 @@ def run(arguments: Sequence[str]) -> int:
 @rarely_collecting()
 def main() -> NoReturn:
     """The entry point."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot take every name.
     try:
         code = run(sys.argv[1:])
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in _OUTPUT_FAULTS:
+            raise
         # Python flushes standard output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = Exit.BROKEN_PIPE
+        code = Exit.BROKEN_PIPE if error.errno == errno.EPIPE else Exit.BAD_INPUT
+        if code == Exit.BAD_INPUT:
+            with suppress(OSError):
+                print(f"cannot write the output: {error.strerror}.", file=sys.stderr)
     gc.freeze()  # Spares the interpreter a last collection.
     sys.exit(code)

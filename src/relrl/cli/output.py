@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from relrl.errors import InputError, Location
+from relrl.files import write_text
 
 if TYPE_CHECKING:
     from relrl.cli.progress import Bar
@@ -60,6 +61,15 @@ def progress_bar(activity: str) -> "Bar":
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def save_or_print(output: Path, text: str, noun: str) -> None:
+    """What took long to learn must not be lost to a disk that filled up meanwhile."""
+    try:
+        write_text(output, text)
+    except InputError as error:
+        print(text, end="")
+        raise InputError(f"{error.cause} The {noun}'s file is printed instead.", error.where) from None
 
 
 def require_writable(output: Path, inputs: Iterable[Path], noun: str, besides: Path | None = None) -> None:

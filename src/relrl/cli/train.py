@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 import relrl
 from relrl.cli.options import DEFAULTS, Json, Seed, World, WorldOptions, open_world, parse_settings
-from relrl.cli.output import Exit, counted, print_json, progress_bar, require_writable
+from relrl.cli.output import Exit, counted, print_json, progress_bar, require_writable, save_or_print
 from relrl.cli.show import describe_policy
 from relrl.files import write_table
 
@@ -65,7 +65,8 @@ def train(
 ) -> Exit:
     """Learn a policy on a world's problems, print it and save it."""
     with _keeping_unfinished(output), progress_bar("Reading") as bar:
-        from relrl.policy.subroutines import load_subroutine  # Help pages need not wait for it.
+        from relrl.policy.file import format_policy  # Help pages need not wait for these.
+        from relrl.policy.subroutines import load_subroutine
         from relrl.worlds.naming import files_named
 
         opened = open_world(world, options)
@@ -93,7 +94,7 @@ def train(
             progress=lambda progress: bar.update(progress.done, progress.total, progress.activity),
         )
     if saved := bool(training.policy.tiers) or not output.exists():
-        training.policy.save(output)
+        save_or_print(output, format_policy(training.policy), "policy")
     if curve:
         write_table(curve, training.curve)
     if json:
