@@ -84,7 +84,7 @@ class _Writer:
             return (Closer(edges, targets, action.args[route.origin], action.args[route.destination]),)
         member = self._variable(self._vocabulary.features[path[-1].feature], at_target=True)
         other = [Compare("\\=", member, action.args[subject])] if question == Question.OTHER else []
-        return (*self._path(path, None, member), *other)
+        return (*self._path(path, start, member), *other)
 
     def _inherited(self, rule: Rule, action: Term) -> Body:
         """A rule's body, about the action's own parameters."""

@@ -157,8 +157,10 @@ class Vocabulary:
                 yield Form(Question.CLOSER, subject, origin), origin_sort, parameters[route.origin]
         for sort in self.sorts:
             yield Form(Question.ANY, sort), None, sort
-        for subject, sort in enumerate(parameters[: self.binding(schema).arity]):
-            yield Form(Question.OTHER, subject), None, sort
+        own = enumerate(parameters[: self.binding(schema).arity])
+        for (subject, sort), (origin, origin_sort) in itertools.product(own, origins if self.wide else origins[:1]):
+            if origin != subject:
+                yield Form(Question.OTHER, subject, origin), origin_sort, sort
 
     def _features(self) -> Iterator[Feature]:
         signature = self.domain.signature
