@@ -210,3 +210,24 @@ def test_a_policy_that_solves_all_problems_is_kept_when_its_further_tests_are_cu
     monkeypatch.setattr(Curriculum, "invent", interrupt)
     training = relrl.train(relrl.blocks("unstack"))
     assert (training.ended, str(training.policy), training.unsolved) == ("interrupted", "move(A, table).", ())
+
+
+def test_a_rule_can_ask_for_the_last_option_that_an_object_has(tmp_path):
+    """Guests sit in a ring, each with a claim on the cups to either side. Taking a cup leaves a neighbour just one."""
+    domain = """(define (domain cups) (:types guest cup) (:predicates (claims ?g - guest ?c - cup) (served ?g - guest))
+        (:action take :parameters (?g - guest ?c - cup) :precondition (and (claims ?g ?c) (not (served ?g)))
+            :effect (and (served ?g) (forall (?h - guest) (not (claims ?h ?c))))))"""
+
+    def world(folder, sizes):
+        problems = {
+            f"p{size}.pddl": f"""(define (problem p) (:domain cups)
+                (:objects {" ".join(f"g{n} - guest c{n} - cup" for n in range(size))})
+                (:init {" ".join(f"(claims g{n} c{n}) (claims g{n} c{(n + 1) % size})" for n in range(size))})
+                (:goal (and {" ".join(f"(served g{n})" for n in range(size))})))"""
+            for size in sizes
+        }
+        return relrl.pddl(*write_world(tmp_path / folder, domain, problems))
+
+    policy = relrl.train(world("small", [3, 4, 5, 6, 7])).policy
+    assert relrl.solve(policy, world("large", [60]), random_ties=True)[0].solved
+    assert str(policy.rules[0]) == "take(G, C) :- not (claims(G, Cup), Cup \\= C)."

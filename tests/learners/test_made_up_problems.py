@@ -72,3 +72,25 @@ def test_some_invented_goals_have_a_kind_of_value_that_only_states_have(tmp_path
     invented = curriculum_of(relrl.pddl(*write_world(tmp_path, domain, {"p.pddl": problem})))[1].invent()
     kinds = {tuple(problem.objects[name] for name in goal.args) for problem in invented for goal in problem.goal}
     assert kinds == {("book", "shelf"), ("book", "desk")}
+
+
+def test_fixtures_move_about_the_map_but_never_out_of_reach(tmp_path):
+    model = learning_worlds.world(tmp_path, "vault", [2])
+    lab, curriculum = curriculum_of(model)
+    invented = curriculum.invent()
+    assert len({frozenset(fact for fact in problem.facts if fact.name == "lever") for problem in invented}) > 1
+    assert all(lab.explore(problem).solvable for problem in invented)
+
+
+def test_maps_that_nothing_moves_along_are_glued_into_longer_chains(tmp_path):
+    domain = """(define (domain course) (:predicates (after ?a ?b) (read ?a))
+        (:action read :parameters (?a) :precondition (forall (?b) (imply (after ?a ?b) (read ?b)))
+            :effect (read ?a)))"""
+    problem = """(define (problem p) (:domain course) (:objects a b c)
+        (:init (after c b) (after b a)) (:goal (and (read a) (read b) (read c))))"""
+    invented = curriculum_of(relrl.pddl(*write_world(tmp_path, domain, {"p.pddl": problem})))[1].invent()
+
+    def depth(name, facts):
+        return 1 + max((depth(fact[2], facts) for fact in facts if fact[:2] == ("after", name)), default=0)
+
+    assert max(depth(name, problem.facts) for problem in invented for name in problem.objects) > 3
