@@ -4,6 +4,9 @@ Columns:
   solved       test problems with a valid plan. An invalid plan is named, and makes the exit code 1
   by search    with --search, the further problems with a valid plan that only a search found
   quality      the sum of min(1, best known cost / ours), over the solved problems with a known cost
+  cost         the sum of the costs of the policy's own plans
+  rules        those that act or call, with the subroutines'
+  literals     in the bodies of those rules, and of the definitions that they need
   train s      CPU time of learning, with reading and without start-up
   solve s      wall time of all test problems, with reading and without start-up
   slowest s    the most of that for one problem
@@ -12,11 +15,14 @@ Columns:
 """
 
 import argparse
+import shutil
+import statistics
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import baseline
 import suite
@@ -24,6 +30,9 @@ from measure import Measured, run_relrl, warm_up
 from scramble import scramble_folder
 from table import Row, print_table
 from validate import InvalidPlanError, plan_cost
+
+import relrl
+from relrl.worlds.names import simple_literals
 
 
 @dataclass(frozen=True)
@@ -36,10 +45,17 @@ class Attempt:
     searched: bool = False
 
 
+class Size(NamedTuple):
+    rules: int
+    definitions: int
+    literals: int
+
+
 class Benchmark:
     def __init__(self, options: argparse.Namespace, work: Path) -> None:
         self._options, self._work = options, work
         self.attempts: list[Attempt] = []
+        self.sizes: list[Size] = []
 
     def rows(self) -> Iterator[Row]:
         for seed in self._options.seeds:
@@ -52,7 +68,13 @@ class Benchmark:
 
     def _row(self, domain: Path, seed: int, work: Path) -> dict[str, object]:
         policy = work / "policy.pl"
-        training = self._train(domain, policy, seed).json
+        work.mkdir(parents=True, exist_ok=True)
+        if self._options.policies:
+            training = {}
+            shutil.copyfile(self._options.policies / policy.relative_to(self._work), policy)
+        else:
+            training = self._train(domain, policy, seed).json
+        self.sizes.append(_size(relrl.load(policy)))
         together, alone = self._split(domain / "testing")
         singles = [self._solve(domain, policy, [problem], seed) for problem in alone]
         runs = [*singles, self._solve(domain, policy, together, seed)] if together else singles
@@ -64,9 +86,10 @@ class Benchmark:
             "solved": _coverage(attempts),
             **({"by search": _found_by_search(attempts)} if self._options.search else {}),
             "quality": _quality(attempts, suite.best_costs(domain.parent)),
-            "rules": len(training["rules"]),
-            "train s": training["learn_seconds"],
-            "training ended": training["ended"],
+            "cost": round(sum(attempt.cost or 0 for attempt in attempts if not attempt.searched)),
+            **self.sizes[-1]._asdict(),
+            "train s": training.get("learn_seconds"),
+            "training ended": training.get("ended"),
             "solve s": sum(attempt.seconds for attempt in attempts),
             "slowest s": max(attempt.seconds for attempt in attempts),
             "peak MB": round(max(run.megabytes for run in runs)),
@@ -80,9 +103,9 @@ class Benchmark:
         return [problem for problem in problems if problem not in alone], alone
 
     def _train(self, domain: Path, policy: Path, seed: int) -> Measured:
-        policy.parent.mkdir(parents=True, exist_ok=True)
-        limit = ["--time-limit", self._options.train_limit] if self._options.train_limit else []
-        return run_relrl("train", domain / "domain.pddl", domain / "training", "-o", policy, *limit, *_common(seed))
+        flags = ["--time-limit", self._options.train_limit] if self._options.train_limit else []
+        flags += [f"--set={setting}" for setting in self._options.set]
+        return run_relrl("train", domain / "domain.pddl", domain / "training", "-o", policy, *flags, *_common(seed))
 
     def _solve(self, domain: Path, policy: Path, problems: Sequence[Path], seed: int) -> Measured:
         # Plans are named from the problems' common folder, so those of two commands could collide.
@@ -101,6 +124,13 @@ class Benchmark:
 
 def _common(seed: int) -> list[object]:
     return ["--seed", seed, "--json"]
+
+
+def _size(policy: relrl.Policy) -> Size:
+    parts = [policy, *policy.subroutines]
+    rules, definitions = ([rule for part in parts for rule in getattr(part, key)] for key in ("rules", "background"))
+    literals = [literal for rule in (*rules, *definitions) for literal in simple_literals(rule.body)]
+    return Size(len(rules), len(definitions), len(literals))
 
 
 def _check(domain: Path, outcome: dict) -> Attempt:
@@ -148,6 +178,8 @@ def _parse_options() -> argparse.Namespace:
     add("--seeds", nargs="+", type=int, default=[0], metavar="N", help="default: 0")
     add("--time-limit", type=float, default=60, metavar="S", help="for each test problem (default: 60)")
     add("--train-limit", type=float, metavar="S", help="for each training run (default: none)")
+    add("--set", nargs="+", default=[], metavar="KEY=VALUE", help="settings of the learner")
+    add("--policies", type=Path, metavar="DIR", help="do not train, but use those that an earlier --keep left")
     add("--random-ties", action="store_true", help="solve with random ties")
     add("--search", action="store_true", help="search the problems that the policy fails")
     add("--scramble", action="store_true", help="rename and shuffle everything first, anew for each seed")
@@ -171,6 +203,8 @@ def main() -> int:
     invalid = sum(attempt.invalid for attempt in benchmark.attempts)
     more = f", and {_found_by_search(benchmark.attempts)} more by search" if options.search else ""
     print(f"\nSolved {_coverage(benchmark.attempts)}{more}. Invalid plans: {invalid}.")
+    medians = map(statistics.median, zip(*benchmark.sizes, strict=True))
+    print("The median policy has {:g} rules, {:g} definitions and {:g} literals.".format(*medians))
     return 1 if invalid else 0
 
 

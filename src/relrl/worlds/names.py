@@ -73,12 +73,12 @@ def require_defined(
 
 def atoms_in(body: Body) -> Iterator[Term]:
     """The atoms of a body, however deeply they are nested."""
-    return (literal for literal in _simple_literals(body) if isinstance(literal, Term))
+    return (literal for literal in simple_literals(body) if isinstance(literal, Term))
 
 
 def names_in(body: Iterable[Literal]) -> Iterator[str]:
     """The symbols that a body has as arguments."""
-    for literal in _simple_literals(body):
+    for literal in simple_literals(body):
         match literal:
             case Term():
                 arguments = literal.args
@@ -89,12 +89,12 @@ def names_in(body: Iterable[Literal]) -> Iterator[str]:
         yield from (argument for argument in arguments if isinstance(argument, str))
 
 
-def _simple_literals(body: Iterable[Literal]) -> Iterator[Term | Compare | Distance | Closer]:
+def simple_literals(body: Iterable[Literal]) -> Iterator[Term | Compare | Distance | Closer]:
     for literal in body:
         if isinstance(literal, Not | Aggregate):
-            yield from _simple_literals(literal.body)
+            yield from simple_literals(literal.body)
         elif isinstance(literal, Or):
             for branch in literal.branches:
-                yield from _simple_literals(branch)
+                yield from simple_literals(branch)
         else:
             yield literal
