@@ -23,9 +23,9 @@ def test_every_problem_is_read(tmp_path):
         relrl.check(relrl.pddl(*paths))
 
 
-def test_millions_of_legal_actions_are_counted(tmp_path):
+def test_billions_of_legal_actions_are_counted(tmp_path):
     domain = """(define (domain trios) (:predicates (met ?a ?b ?c))
         (:action meet :parameters (?a ?b ?c) :precondition (and) :effect (met ?a ?b ?c)))"""
-    people = " ".join(f"p{number}" for number in range(130))
+    people = " ".join(f"p{number}" for number in range(2000))
     problem = f"(define (problem p) (:domain trios) (:objects {people}) (:init) (:goal (met p0 p1 p2)))"
-    assert relrl.check(relrl.pddl(*write_world(tmp_path, domain, {"p.pddl": problem}))).applicable == 130**3
+    assert relrl.check(relrl.pddl(*write_world(tmp_path, domain, {"p.pddl": problem}))).applicable == 2000**3

@@ -1,14 +1,16 @@
 """Checking that a world can be read and run."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from relrl.errors import InputError
 from relrl.logic.signature import OBJECT
+from relrl.logic.terms import Body, Rule, Term, Var, variables
 from relrl.worlds.blackbox.inspection import Inspection
 from relrl.worlds.blackbox.wrapping import guarded
-from relrl.worlds.dynamics import ACTION, Dynamics
+from relrl.worlds.dynamics import Dynamics
 from relrl.worlds.model import Domain, Model, Problem
 from relrl.worlds.world import BlackBox, World
 
@@ -74,6 +76,21 @@ def _require_seeded(world: Model, seed: int) -> None:
 
 def _count_legal_actions(domain: Domain, problem: Problem) -> int:
     dynamics = Dynamics(domain)
+    state, program = dynamics.start(problem), dynamics.program
+
+    def count(rule: Rule) -> int:
+        return state.count(program.compile([rule], distinct=True))
+
     rules = [schema.rule for schema in domain.schemas]
-    queries = [dynamics.program.compile([rule], distinct=True, space=ACTION) for rule in rules]
-    return sum(map(dynamics.start(problem).count, queries))
+    return sum(math.prod(map(count, _factors(rule))) for rule in rules if state.holds(program.compile([rule])))
+
+
+def _factors(rule: Rule) -> Iterator[Rule]:
+    """The parts of a rule that share no variable. If it has solutions, they are all combinations of theirs."""
+    parts: dict[frozenset[Var], Body] = {}
+    for literal in filter(variables, rule.body):
+        own = frozenset(variables(literal))
+        linked = [shared for shared in parts if shared & own]
+        parts[own.union(*linked)] = (*chain.from_iterable(map(parts.pop, linked)), literal)
+    for own, body in parts.items():
+        yield Rule(Term(rule.head.name, *(each for each in rule.head.args if each in own)), body, rule.where)
