@@ -42,7 +42,9 @@ def test_only_the_facts_that_need_a_location_get_one():
 @given(st.lists(st.builds(lambda name, args: (name, *args), st.sampled_from("pq"), st.lists(VALUES, max_size=3))))
 def test_many_facts_encode_as_a_few_do(facts):
     symbols = Symbols()
-    assert symbols.encode_many(facts).tolist() == symbols.encode(facts).tolist()
+    assert symbols.encode(100 * facts, "space").tolist() == 100 * [
+        word for fact in facts for word in symbols.encode([fact], "space")
+    ]
 
 
 def test_a_new_query_over_known_predicates_keeps_what_was_derived():
@@ -56,5 +58,5 @@ def test_a_new_query_over_known_predicates_keeps_what_was_derived():
 
 def test_a_snug_table_grows_before_it_is_full():
     program = Program(parse_rules("pair(X, Y) :- n(X), n(Y)."))
-    database = Database(program, program.symbols.encode_many([("n", n) for n in range(100)]), snug=True)
+    database = Database(program, program.symbols.encode([("n", n) for n in range(100)]), snug=True)
     assert database.count(program.compile(parse_rules("a(X, Y) :- pair(X, Y)."))) == 10_000

@@ -28,13 +28,13 @@ class Store:
         # Keys come first, so that their symbols are in the order in which examples are visited.
         keys = symbols.words([example.key for example in dataset.examples])
         facts = dataset.facts, [fact for example in dataset.examples for fact in example.facts]
-        shared, own = map(symbols.encode_many, facts)
+        shared, own = map(symbols.encode, facts)
         stored = symbols.predicates()
         self.predicates = {*stored, *(rule.head.key for rule in dataset.background)}
         """Those that have a fact or a rule."""
         mixed = sorted(stored.intersection(rule.head.key for rule in self.rules))
         if mixed:
-            shared, own = (symbols.encode_many([*_renamed(some, set(mixed))]) for some in facts)
+            shared, own = (symbols.encode([*_renamed(some, set(mixed))]) for some in facts)
         self.program = Program([*self.rules, *(bridge(key, _STORED.format(key[0])) for key in mixed)], symbols)
         self._database = Database(self.program, shared, room=len(own) // 2, snug=True)
         self._examples = self._load_examples(keys, own)

@@ -1,16 +1,14 @@
 """Problems as the engine's words, in an order that does not depend on names or on the order of facts in a file."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
-from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from relrl.kernels import Words
+from relrl.kernels import Indices, Words
 from relrl.logic.engine import Symbols
 from relrl.logic.signature import Signature
 from relrl.logic.terms import Body, Term
@@ -46,27 +44,23 @@ class Encoder:
 
     def _keys(self, facts: Sequence[Term], objects: Iterable[str]) -> Words:
         """Ties go to the fact added last, so facts are sorted by the order of declaration, with no step for each."""
-        kinds, values = _serials(()), _serials(objects)
-        declared = len(values)
-        sizes = list(map(len, facts))
-        filled = np.arange(max(sizes, default=1)) < np.array(sizes, np.int32)[:, None]
+        declared, keys = self.symbols.words([tuple(objects)]), self.symbols.encode(facts)
+        sizes = np.fromiter(map(len, facts), np.int32, len(facts))
+        filled = np.arange(sizes.max(initial=1)) < sizes[:, None]
+        words, places = np.unique(keys, return_inverse=True)
         rows = np.zeros(filled.shape, np.int32)
-        rows[:, 0] = list(map(kinds.__getitem__, zip(map(itemgetter(0), facts), sizes, strict=True)))
-        arguments = itertools.chain.from_iterable(map(itemgetter(slice(1, None)), facts))
-        rows[:, 1:][filled[:, 1:]] = np.fromiter(map(values.__getitem__, arguments), np.int32)
-        rows[:, 0] += len(values)
-        # Both tables have the values and then the predicates.
-        others = sorted(itertools.islice(values, declared, None), key=repr)
-        place = dict(zip(others, itertools.count(declared)))
-        ranks = [-place.get(value, index) for value, index in values.items()]
-        ranks += [self.signature.names[name] for name, _ in kinds]
-        words = [*map(self.symbols.__getitem__, values), *(self.symbols.tag(name, size - 1) for name, size in kinds)]
-        order = np.lexsort(np.array(ranks, np.int32)[rows].T[::-1])
-        keys: Words = np.array(words, np.int64)[rows[order][filled[order]]]
-        return keys
+        rows[filled] = places
+        order = np.lexsort(self._ranks(words, declared, np.unique(rows[:, 0]))[rows].T[::-1])
+        ordered: Words = words[rows[order][filled[order]]]
+        return ordered
 
-
-def _serials(first: Iterable[Any]) -> defaultdict[Any, int]:
-    """Numbers things as they are first looked up, after the given ones."""
-    serial = itertools.count()
-    return defaultdict(serial.__next__, zip(first, serial, strict=False))
+    def _ranks(self, words: Words, declared: Words, tags: Indices) -> Indices:
+        """For some sorted words: predicates rise in order of declaration, and objects, then other values, fall."""
+        symbols, objects = self.symbols, np.searchsorted(words, declared)
+        is_other = np.ones(len(words), np.bool_)
+        is_other[objects] = is_other[tags] = False
+        others = sorted(np.flatnonzero(is_other).tolist(), key=lambda place: repr(symbols.value(words.item(place))))
+        ranks = np.empty(len(words), np.int32)
+        ranks[[*objects.tolist(), *others]] = -np.arange(len(objects) + len(others))
+        ranks[tags] = [self.signature.names[symbols.name(tag)] for tag in words[tags].tolist()]
+        return ranks

@@ -113,7 +113,7 @@ class Database:
 
     def atoms(self, facts: Iterable[tuple[Any, ...]], space: Hashable = None) -> Indices:
         """The addresses of ground atoms, true or not. They stay valid for as long as this database does."""
-        return self.intern(self.symbols.encode(facts, space))
+        return self.intern(self.symbols.encode(list(facts), space))
 
     def intern(self, keys: Words) -> Indices:
         """The addresses of encoded atoms."""

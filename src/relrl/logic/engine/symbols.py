@@ -5,7 +5,7 @@ import math
 import struct
 import sys
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import count, repeat
 from operator import iadd, itemgetter
 from typing import Any
@@ -19,6 +19,7 @@ from relrl.logic.engine.arithmetic import SMALLEST
 from relrl.logic.terms import Predicate, Term, Value
 
 _LARGEST = sys.float_info.max
+_FEW = 48
 _BATCH = 1024
 """So many tuples are looked up in one call, and their values still fit in the processor's cache."""
 
@@ -66,21 +67,18 @@ class Symbols(dict[Any, int]):
             self._names.append(name)
         return tag
 
+    def name(self, tag: int) -> str:
+        return self._names[tag >> at.PREDICATE_SHIFT]
+
     def predicates(self) -> set[Predicate]:
         """The predicates that have a tag so far."""
         return {(name, arity) for name, arity, space in self._tags if space is None}
 
-    def encode(self, facts: Iterable[tuple[Any, ...]], space: Hashable = None) -> Words:
-        """The keys of ground atoms, end to end."""
-        words: list[int] = []
-        tag, word = self.tag, self.__getitem__
-        for fact in facts:
-            words.append(tag(fact[0], len(fact) - 1, space))
-            words += map(word, fact[1:])
-        return np.array(words, np.int64)
-
-    def encode_many(self, facts: Sequence[tuple[Any, ...]]) -> Words:
-        """As `encode`, with no Python step for each fact. That is slower for a few, and far quicker for a data set."""
+    def encode(self, facts: Sequence[tuple[Any, ...]], space: Hashable = None) -> Words:
+        """The keys of ground atoms, end to end. Many take no Python step for each."""
+        if len(facts) < _FEW:
+            keys = [(self.tag(fact[0], len(fact) - 1, space), *map(self.__getitem__, fact[1:])) for fact in facts]
+            return np.array(functools.reduce(iadd, keys, []), np.int64)
         sizes = np.fromiter(map(len, facts), np.int64, len(facts))
         words = self.words(facts)
         starts = np.cumsum(sizes) - sizes
@@ -88,8 +86,8 @@ class Symbols(dict[Any, int]):
         kinds = words[starts] << at.PREDICATE_SHIFT | sizes - 1
         distinct = np.unique(kinds)
         names_and_arities = (divmod(kind, 1 << at.PREDICATE_SHIFT) for kind in distinct.tolist())
-        tags = np.array([self.tag(str(self._values[name]), arity) for name, arity in names_and_arities], np.int64)
-        words[starts] = tags[np.searchsorted(distinct, kinds)]
+        tags = [self.tag(str(self._values[name]), arity, space) for name, arity in names_and_arities]
+        words[starts] = np.array(tags, np.int64)[np.searchsorted(distinct, kinds)]
         return words
 
     def words(self, rows: Sequence[tuple[Any, ...]]) -> Words:
@@ -123,7 +121,7 @@ class Symbols(dict[Any, int]):
         words, start = keys.tolist(), 0
         while start < len(words):
             end = start + 1 + (words[start] & at.ARITY_MASK)
-            yield Term(self._names[words[start] >> at.PREDICATE_SHIFT], *map(self.value, words[start + 1 : end]))
+            yield tuple.__new__(Term, (self.name(words[start]), *map(self.value, words[start + 1 : end])))
             start = end
 
 

@@ -2,7 +2,8 @@
 
 import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import groupby, repeat
 from typing import NamedTuple
 
 from relrl.errors import did_you_mean
@@ -17,6 +18,9 @@ UNSUPPORTED = {
     "oneof": "choices without probabilities",
     "preference": "preferences",
 }
+
+
+_KEYWORDS = frozenset(["and", "or", "not", "imply", "exists", "forall", "=", "probabilistic"])
 
 
 class Bound(NamedTuple):
@@ -73,6 +77,8 @@ class Formulas:
         node = self.part(parent, index, "a condition")
         match word(node, 0, "a predicate") if node else "and":
             case "and" | "or" as connective:
+                if connective == "and" and positive and not scope and (atoms := self.ground_atoms(node[1:])):
+                    return tuple(dict.fromkeys(atoms))
                 parts = [self.condition(node, place, scope, positive) for place in range(1, len(node))]
                 return _all(parts) if (connective == "and") == positive else _any(parts)
             case "not":
@@ -108,6 +114,24 @@ class Formulas:
             hint = did_you_mean(name, self._signature.predicates.keys() - {name})
             raise FlawError(f"'{name}' is not a predicate of domain '{self._signature.name}'.{hint}", node, 0)
         return self._applied(node, scope, types)
+
+    def ground_atoms(self, nodes: Sequence[Node]) -> list[Term] | None:
+        """Many atoms with no step for each, or None if any is flawed or is something else.
+
+        A large file has few shapes of atom, meaning a predicate and its arguments' types. Each is checked once.
+        """
+        if not set(map(type, nodes)) <= {list} or not all(nodes):
+            return None
+        try:
+            for _, group in groupby(sorted(nodes, key=len), len):
+                names, *columns = zip(*(alike := list(group)), strict=True)
+                shapes = zip(names, *(map(self._objects.get, column) for column in columns), strict=True)
+                for node in dict(zip(shapes, alike, strict=True)).values():
+                    if self.atom(node, {}).name in _KEYWORDS:
+                        return None
+        except (FlawError, TypeError):  # A list cannot be looked up.
+            return None
+        return list(map(tuple.__new__, repeat(Term), nodes))
 
     def function(self, parent: Node, index: int, scope: Scope, value: Argument) -> Term:
         """A function's value as an atom, with the value last."""

@@ -25,7 +25,7 @@ def read_problem(path: PathLike, domain: Domain) -> Problem:
         objects = read_objects(sections[":objects"], domain.signature)
         formulas = Formulas(domain.signature, objects)
         rewarded = REWARD in [_metric(metric) for metric in sections[":metric"]] or sections[":goal-reward"]
-        start = StartReader(domain, objects, formulas, reward if rewarded else cost)
+        start = StartReader(domain, formulas, reward if rewarded else cost)
         start.read(sections[":init"])
         goal = NO_GOAL
         if sections[":goal"] or sections[":goal-reward"] or not rewarded:

@@ -2,8 +2,9 @@
 
 import itertools
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
+from operator import itemgetter
 
 from relrl.logic.terms import Term
 from relrl.worlds.model import Domain, Problem
@@ -47,10 +48,8 @@ def _drawn(choice: Choice, number: float) -> tuple[Term, ...]:
 class StartReader:
     """Reads the facts of a start state, and the values of its functions."""
 
-    def __init__(
-        self, domain: Domain, objects: Mapping[str, str], formulas: Formulas, value: Callable[[Node, int], float]
-    ) -> None:
-        self._objects, self._formulas, self._value = objects, formulas, value
+    def __init__(self, domain: Domain, formulas: Formulas, value: Callable[[Node, int], float]) -> None:
+        self._formulas, self._value = formulas, value
         self._derived = {axiom.head.name for axiom in domain.axioms}
         self._denied: list[Node] = []
         self.facts: dict[Term, None] = {}
@@ -65,20 +64,13 @@ class StartReader:
                 raise FlawError(f"({' '.join(node)}) is stated to be both true and false.", node)
 
     def _read_section(self, section: Node) -> None:
-        # A large file has few shapes of fact, meaning a predicate and its arguments' types. Each is checked once.
-        checked: set[tuple[object, ...]] = set()
-        facts, type_of, new = self.facts, self._objects.get, tuple.__new__
-        for index, node in enumerate(section[1:], 1):
-            try:
-                shape = (node[0], *map(type_of, node)) if type(node) is list and node[0] not in _KEYWORDS else None
-            except (TypeError, IndexError):  # It has a list for an item, or no items.
-                shape = None
-            if shape:
-                if shape not in checked:
-                    self._fact(node)
-                    checked.add(shape)
-                facts[new(Term, node)] = None
-            else:
+        """If it can, it reads all but the functions' values together. Otherwise the first flaw is found in turn."""
+        facts = self._formulas.ground_atoms([node for node in section[1:] if "=" not in node]) or []
+        if not self._derived.isdisjoint(map(itemgetter(0), facts)):
+            facts = []
+        self.facts.update(zip(facts, itertools.repeat(None)))
+        for index in range(1, len(section)) if len(facts) < len(section) - 1 else ():
+            if not facts or "=" in section[index]:
                 self._read_compound(self._formulas.part(section, index, "a fact"))
 
     def _fact(self, node: Node) -> Term:
@@ -116,6 +108,3 @@ class StartReader:
             fact = self._formulas.function(node, 1, {}, self._value(node, 2))
             if (earlier := self.numbers.setdefault(fact[:-1], fact)) != fact:
                 raise FlawError(f"'{fact.name}' already has the value {earlier[-1]} here.", node, 2)
-
-
-_KEYWORDS = frozenset(["=", "not", "and", "probabilistic"])

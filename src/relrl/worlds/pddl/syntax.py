@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,8 +16,8 @@ from relrl.files import PathLike, read_text
 Node: TypeAlias = list[Any]
 
 _TOKEN = re.compile(r"[()]|\??[^\s()?]+|\?")
-# Nearly all of a large file is lists of plain words, and each of those is taken whole.
-_PIECE = re.compile(rf"\([^()?]*\)|{_TOKEN.pattern}")
+# Nearly all of a large file is plain words, and lists of them. Those are taken in runs.
+_PIECE = re.compile(rf"(?:\([^()?]*\)\s*){{1,256}}|[^\s()?][^()?]*|{_TOKEN.pattern}")
 _COMMENT = re.compile(r";.*")
 
 
@@ -136,7 +137,10 @@ class Document:
 
 
 def _parse(text: str) -> Node | None:
-    """The list of all that a text holds, or None if its parentheses do not match or nest too deeply."""
+    """The list of all that a text holds, or None if its parentheses do not match or nest too deeply.
+
+    Equal words are made one object, so that a large problem stays in the processor's cache.
+    """
     node: Node = []
     above: list[Node] = []
     for piece in _PIECE.findall(text):
@@ -145,14 +149,14 @@ def _parse(text: str) -> Node | None:
                 return None
             node = above.pop()
         elif piece[0] != "(":
-            node.append(piece)
+            node += map(sys.intern, piece.split())
         elif len(above) == limits.NESTING:
             return None
         elif piece == "(":
             above.append(node)
             node.append(node := [])
         else:
-            node.append(piece[1:-1].split())
+            node += [[*map(sys.intern, words.split())] for words in piece.replace("(", "").split(")")[:-1]]
     return None if above else node
 
 
