@@ -81,3 +81,11 @@ def test_a_policy_that_the_disk_has_no_room_for_is_printed_whole(command, monkey
     assert (code, err) == (2, "ferry.pl: cannot write the file: No room. The policy's file is printed instead.\n")
     Path("printed.pl").write_text(out)
     assert (relrl.load("ferry.pl"), relrl.load("printed.pl")) == (ferry_policy(), ferry_policy("sail(_, _)."))
+
+
+def test_the_verdict_on_a_hierarchy_claims_a_proof_only_for_its_subroutines(command):
+    code, out, _ = command("train domain.pddl problems -o calls.pl --set hierarchy=always")
+    assert code == 0
+    assert "Learned 1 rule (and make_at with " in out
+    assert "\nIts subroutines are proved, for any tie-break, on " in out
+    assert "\nThe whole policy is only tested.\n" in out

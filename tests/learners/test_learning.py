@@ -231,3 +231,11 @@ def test_a_rule_can_ask_for_the_last_option_that_an_object_has(tmp_path):
     policy = relrl.train(world("small", [3, 4, 5, 6, 7])).policy
     assert relrl.solve(policy, world("large", [60]), random_ties=True)[0].solved
     assert str(policy.rules[0]) == "take(G, C) :- not (claims(G, Cup), Cup \\= C)."
+
+
+def test_problems_that_all_start_solved_are_no_evidence(tmp_path):
+    problem = """(define (problem p) (:domain ferry) (:objects c - car l - location)
+        (:init (at c l) (at-ferry l) (empty)) (:goal (at c l)))"""
+    training = relrl.train(relrl.pddl(*write_world(tmp_path, FERRY, {"p.pddl": problem})))
+    assert training.evidence == relrl.Evidence()
+    assert "nothing to learn" in training.remarks[0]

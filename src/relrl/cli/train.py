@@ -159,7 +159,7 @@ def format_training(training: "relrl.Training") -> str:
     if training.problems:
         summary += f", solving {solved:,} of {counted(training.problems, 'training problem')}"
     lines = [f"{summary}.", *training.remarks]
-    lines += _format_evidence(training.evidence)
+    lines += _format_evidence(training.evidence, has_calls=bool(training.policy.subroutines))
     if training.episodes is not None and not any(problem.path for problem in training.unsolved):
         return "\n".join(lines)  # A black box's problems have only seeds for names, which --json gives.
     for problem in sorted(training.unsolved, key=lambda problem: problem not in training.unsolvable)[:_PROBLEMS_NAMED]:
@@ -170,10 +170,14 @@ def format_training(training: "relrl.Training") -> str:
     return "\n".join(lines)
 
 
-def _format_evidence(evidence: "relrl.Evidence") -> Iterator[str]:
+def _format_evidence(evidence: "relrl.Evidence", *, has_calls: bool) -> Iterator[str]:
     if evidence.proved_problems:
         problems, states = counted(evidence.proved_problems, "small problem"), counted(evidence.proved_states, "state")
-        yield f"Proved, for any tie-break, on {problems} ({states}). On larger ones it is only tested."
+        if has_calls:
+            yield f"Its subroutines are proved, for any tie-break, on {problems} with one goal ({states})."
+            yield "The whole policy is only tested."
+        else:
+            yield f"Proved, for any tie-break, on {problems} ({states}). On larger ones it is only tested."
     if evidence.fragile:
         yield f"With random ties it sometimes fails on {counted(evidence.fragile, 'training problem')} that it solves."
     if evidence.invented:

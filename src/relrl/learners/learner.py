@@ -92,7 +92,10 @@ class Evidence:
     """How far a policy can be trusted, beyond the training problems that it solves."""
 
     proved_problems: int = 0
-    """Small problems, real or derived, that were explored whole. No tie-break can make the policy fail on them."""
+    """Small problems, real or derived, that were explored whole. No tie-break can make the policy fail on them.
+
+    For a policy with subroutines, they are problems with one goal, and it is the subroutines that are proved.
+    """
     proved_states: int = 0
     """The states of those problems from which that is proved."""
     fragile: int = 0

@@ -1,5 +1,6 @@
 """What real problems look like, so that made-up ones can be kept realistic."""
 
+import functools
 from collections.abc import Hashable, Iterable, Iterator
 
 from relrl.learners.rules import edits
@@ -32,6 +33,7 @@ class Census:
         self._marks = frozenset((name, 0) for name in unary)
         self._undetermined = set(self._marks)
         self._reflexive: set[str] = set()
+        self._profiles = functools.lru_cache(4)(lambda problem: list(self._find_profiles(problem)))
 
     def record(self, problem: Problem) -> None:
         facts = self.facts_and_goals(problem)
@@ -106,7 +108,7 @@ class Census:
                 if self._signature.constants.keys().isdisjoint(others):
                     yield (fact[0], position), others
 
-    def _profiles(self, problem: Problem) -> Iterator[tuple[str, Kind, frozenset[Slot], frozenset[Slot]]]:
+    def _find_profiles(self, problem: Problem) -> Iterator[tuple[str, Kind, frozenset[Slot], frozenset[Slot]]]:
         roles: dict[str, list[Slot]] = {name: [] for name in problem.objects}
         situations: dict[str, list[Slot]] = {name: [] for name in problem.objects}
         for fact in self.facts_and_goals(problem):

@@ -55,7 +55,7 @@ class Curriculum:
     def _explore_smallest(self) -> None:
         misses = states = 0
         for problem in list(self.problems):
-            if misses == _MISSES or states > 4 * self._lab.states or len(problem.objects) > _FIRST_OBJECTS:
+            if misses == _MISSES or states > self._lab.states or len(problem.objects) > _FIRST_OBJECTS:
                 break
             space = self._lab.explore(problem)
             if space is None:

@@ -1,11 +1,12 @@
 """The learner's settings."""
 
+from dataclasses import replace
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
 from relrl.errors import InputError
-from relrl.learners.learner import Task, Training
+from relrl.learners.learner import Evidence, Task, Training
 from relrl.learners.rules.hierarchy.subgoals import require_repairable
 from relrl.learners.rules.race import Layering
 from relrl.learners.rules.run import Run
@@ -27,6 +28,13 @@ class Rules(Struct, frozen=True, kw_only=True):
     """Whether to learn a subroutine for each kind of goal. By default that is tried if a flat list is slow to come."""
 
     def learn(self, task: Task) -> Training:
+        training = self._train(task)
+        if training.problems and not training.unsolved and not training.policy.rules and training.ended == "finished":
+            remark = "Every training problem meets its goal from the start, so there was nothing to learn."
+            return replace(training, evidence=Evidence(), remarks=(remark,))
+        return training
+
+    def _train(self, task: Task) -> Training:
         if task.start_from:
             require_repairable(task.start_from, can_call=_has_provable_rules(task) and not task.model.domain.has_chance)
         if not _has_provable_rules(task):
