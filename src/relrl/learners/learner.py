@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from relrl.errors import WorldError
 from relrl.logic.signature import Signature
@@ -134,7 +134,8 @@ class Training:
 class Learner(Protocol):
     """A learner is a struct of its settings, with a method to learn."""
 
-    takes: ClassVar[tuple[str, ...]]
-    """Which of a task's `start_from`, `episodes`, `steps`, `language`, `subroutines` and `curve` it can use."""
+    @property
+    def takes(self) -> tuple[str, ...]:
+        """Which of a task's `start_from`, `episodes`, `steps`, `language`, `subroutines` and `curve` it can use."""
 
     def learn(self, task: Task) -> Training: ...

@@ -10,13 +10,14 @@ from typing import Any
 from relrl.errors import InputError, Location, did_you_mean
 from relrl.files import PathLike
 from relrl.learners.learner import Learner, Progress, Task, Training
+from relrl.learners.own import OwnLearner
 from relrl.logic.reader import read_rules
 from relrl.logic.terms import Rule
 from relrl.policy.compatibility import require_compatible
 from relrl.policy.interval import require_averageable
 from relrl.policy.policy import Policy
 from relrl.settings import configured, require_positive, require_time_limit
-from relrl.worlds.blackbox.loading import python_file, python_object
+from relrl.worlds.blackbox.loading import python_file
 from relrl.worlds.blackbox.wrapping import black_box, domain_of
 from relrl.worlds.model import Model
 from relrl.worlds.names import require_defined
@@ -98,14 +99,11 @@ def train(
 def configure(name: str, settings: Mapping[str, Any]) -> Learner:
     """A learner with some of its settings changed. A user's own is named as in `my_learner.py:MyLearner`."""
     if python_file(name):
-        struct = python_object(name)
-        if not hasattr(struct, "learn") or not hasattr(struct, "__struct_fields__"):
-            raise InputError(f"'{name}' must be a msgspec.Struct of settings, with a method learn(task).")
-    elif name in LEARNERS:
-        module, _, kind = LEARNERS[name].partition(":")
-        struct = getattr(importlib.import_module(f"{__package__}.{module}"), kind)
-    else:
+        return OwnLearner(name, settings)
+    if name not in LEARNERS:
         raise InputError(f"there is no learner '{name}'.{did_you_mean(name, LEARNERS)} Known: {', '.join(LEARNERS)}.")
+    module, _, kind = LEARNERS[name].partition(":")
+    struct = getattr(importlib.import_module(f"{__package__}.{module}"), kind)
     learner: Learner = configured(struct, settings, f"the learner '{name}'")
     return learner
 

@@ -91,7 +91,7 @@ def _may_be_a_world(value: object, module: types.ModuleType) -> bool:
 
 def _make(maker: Any, name: str, settings: Mapping[str, Any]) -> Model | World:
     if callable(maker):
-        world = maker(**_arguments(maker, name, settings))
+        world = maker(**keyword_arguments(maker, name, settings, "--world-set"))
     elif settings:
         raise InputError(f"'{name}' is one fixed world, so it has no setting '{next(iter(settings))}'.")
     else:
@@ -101,14 +101,15 @@ def _make(maker: Any, name: str, settings: Mapping[str, Any]) -> Model | World:
     return world if isinstance(world, Model) else black_box(world)
 
 
-def _arguments(maker: Callable[..., Any], name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+def keyword_arguments(maker: Callable[..., Any], name: str, settings: Mapping[str, Any], option: str) -> dict[str, Any]:
+    """Settings, which may be text, as a function's parameters want them. `option` sets one on the command line."""
     parameters = inspect.signature(maker).parameters.values()
     named = {each.name: each for each in parameters if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)}
     if not any(each.kind == each.VAR_KEYWORD for each in parameters):
         _require_known(settings, named, name)
     for key, each in named.items():
         if each.default is each.empty and key not in settings:
-            flag = "--size N" if key == "size" else f"--world-set {key}=VALUE"
+            flag = "--size N" if (option, key) == ("--world-set", "size") else f"{option} {key}=VALUE"
             raise InputError(f"'{name}' needs a value for '{key}'. Give it with {flag}.")
     return {key: _value(key, value, named.get(key), maker) for key, value in settings.items()}
 
