@@ -58,10 +58,48 @@ def test_a_users_learner_runs_and_only_an_edit_makes_its_runs_again(tmp_path):
     assert reproduce(tmp_path, OWN).resumed == 0
 
 
+PLAIN = """
+import relrl
+from relrl.logic.reader import parse_rules
+
+class Fixed:
+    def __init__(self, rule):
+        self.rule = rule
+
+    def learn(self, task):
+        return relrl.Training(relrl.Policy(task.signature, parse_rules(self.rule)))
+"""
+
+
+def test_a_plain_class_is_a_learner_too_and_its_policies_follow_an_edit(tmp_path):
+    (tmp_path / "mine.py").write_text(PLAIN)
+    assert reproduce(tmp_path, OWN).results.values("solved") == [1, 1, 0, 0]
+    reproduce(tmp_path, OWN.replace('"move(_, table).", ', "").replace("seeds = 2", "seeds = [7]"))
+    [file] = (tmp_path / "out" / "policies").iterdir()
+    assert (file.name, str(relrl.load(file))) == ("1-mine-py-Fixed-rule-move-a-a-seed-7.pl", "move(a, a).")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("self.rule))", "self.rul))", r"mine.py:10: in the run 'mine.py:Fixed rule=.*' with seed 0: AttributeError"),
+        ("return ", "", r"mine.py:9: .* must return a relrl.Training, and not NoneType"),
+        ("self.rule = rule", "raise SystemExit", r"mine.py:7: SystemExit"),
+        ("self, rule", "self, rules", r"study.toml:6: 'rule' is not a setting .* Did you mean 'rules'"),
+        ("def learn", "def train", r"study.toml:6: .* with a method learn\(task\)"),
+    ],
+)
+def test_a_fault_in_a_users_learner_is_placed(tmp_path, old, new, message):
+    (tmp_path / "mine.py").write_text(PLAIN.replace(old, new))
+    with pytest.raises(relrl.InputError, match=message):
+        reproduce(tmp_path, OWN)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ("seeds = 3", "seeds = ", r"study.toml:4:9: invalid value"),
+        ("seeds = 3", "seeds =\N{NO-BREAK SPACE}3", r"study.toml:4:8: invalid value. Here is a no-break space"),
         ("seeds = 3", "sedes = 3", r"study.toml:4: 'sedes' is not a key here. Did you mean 'seeds'"),
         ("seeds = 3", "seeds = 0", r"study.toml:4: bad value for 'seeds': expected 'int' >= 1"),
         ('world = "blocks:stack"', "", r"study.toml: it lacks the required field 'world'"),

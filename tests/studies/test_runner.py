@@ -1,7 +1,12 @@
 import csv
+import errno
+import itertools
 import json
 import random
 import shutil
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +61,58 @@ def test_a_killed_study_makes_only_the_runs_that_are_left(tmp_path):
     resumed = relrl.reproduce(study := Dice(), tmp_path / "killed", jobs=1)
     assert (len(study.ran), resumed.resumed, resumed.runs) == (2, 4, 6)
     assert resumed.results.rows == relrl.reproduce(Dice(), tmp_path / "whole", jobs=1).results.rows
+
+
+def test_a_second_run_keeps_out_of_a_folder_that_is_in_use(tmp_path):
+    def intrude(done, total):
+        with pytest.raises(relrl.InputError, match="another process is running a study in this folder"):
+            relrl.reproduce(Dice(fails_after=0), tmp_path, jobs=1)
+
+    assert relrl.reproduce(Dice(), tmp_path, jobs=1, progress=intrude).runs == 6
+
+
+@pytest.mark.parametrize("room", range(10))
+def test_a_full_disk_loses_no_saved_run_and_leaves_no_part_of_a_file(tmp_path, monkeypatch, room):
+    replace, files = Path.replace, itertools.count()
+
+    def replace_if_it_fitted(draft, target):
+        if next(files) >= room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return replace(draft, target)
+
+    with monkeypatch.context() as patch, pytest.raises(relrl.InputError, match="No space left"):
+        patch.setattr(Path, "replace", replace_if_it_fitted)
+        relrl.reproduce(Dice(), tmp_path, jobs=1)
+    assert len([file for file in tmp_path.rglob("*") if file.is_file() and file.name != ".lock"]) == room
+    assert relrl.reproduce(Dice(), tmp_path, jobs=1).resumed == min(max(room - 1, 0), 6)
+
+
+KILLED = """
+import os, signal, sys, relrl
+from relrl.studies.study import Outcome, grid
+
+class Dice:
+    def jobs(self, quick):
+        return grid(range(3), sides=(6, 20), name="=1+1")
+
+    def run(self, job):
+        return Outcome([{"eyes": 1}])
+
+def progress(done, total):
+    if done == 2:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+relrl.reproduce(Dice(), sys.argv[1], jobs=2, progress=progress)
+"""
+
+
+def test_a_killed_process_frees_its_folder_and_takes_its_workers_with_it(tmp_path):
+    # The workers share its pipes, so this returns only when they have ended.
+    killed = subprocess.run([sys.executable, "-c", KILLED, tmp_path], capture_output=True, timeout=200)
+    assert killed.returncode == -signal.SIGKILL
+    (draft := tmp_path / "runs" / ".relrl-0123.tmp").write_text('{"format": 1, "jo')
+    assert relrl.reproduce(Dice(), tmp_path, jobs=1).resumed == 2
+    assert not draft.exists()
 
 
 def test_a_folder_of_format_1_opens_whole(tmp_path):

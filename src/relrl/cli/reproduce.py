@@ -18,7 +18,7 @@ def reproduce(
     ],
     quick: Annotated[bool, Parameter(help="Only a few runs, to see that it works.")] = False,
     jobs: Annotated[int | None, Parameter(help="How many processes. [default: one a core]", metavar="N")] = None,
-    cluster: Annotated[str | None, Parameter(help="A Dask scheduler to run on.", metavar="ADDRESS")] = None,
+    cluster: Annotated[str | None, Parameter(help="A Dask scheduler to run on instead.", metavar="ADDRESS")] = None,
     json: Json = False,
 ) -> Exit:
     """Run a study's experiments, and write their results and figures."""
@@ -27,9 +27,10 @@ def reproduce(
     with progress_bar("Running") as bar:
         done = runner.reproduce(study, out, quick=quick, jobs=jobs, cluster=cluster, progress=bar.update)
     if json:
-        files = sorted(path for path in done.folder.iterdir() if path.is_file())
+        files = sorted(path for path in done.folder.iterdir() if path.is_file() and not path.match(".*"))
         print_json({"study": study, "out": done.folder, "runs": done.runs, "resumed": done.resumed, "files": files})
     else:
         resumed = f" ({done.resumed:,} from before)" * bool(done.resumed)
         print(f"{done.summary}\n\nThe results of {counted(done.runs, 'run')}{resumed} are in {done.folder}.")
+        print(f"To see them with the figures, open {done.folder / 'report.html'}.")
     return Exit.DONE

@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,8 @@ from relrl.report.policy_view import PartView, policy_parts, tree_part
 
 if TYPE_CHECKING:  # It imports the engine, which `show` need not wait for.
     from relrl.policy.explaining.explanation import Explanation
+
+_INTERVAL = re.compile(r"\([-+\d.,e%]+ to [-+\d.,e%]+\)(?=</td>)")
 
 
 def policy_page(shown: Policy | Tree, title: str) -> str:
@@ -56,7 +59,8 @@ def study_page(
     tokens = markdown.parse(summary)
     if tokens and tokens[0].tag == "h1":
         title, tokens = "".join(part.content for part in tokens[1].children or ()), tokens[3:]
-    body = Markup(markdown.renderer.render(tokens, markdown.options, {}))
+    html = markdown.renderer.render(tokens, markdown.options, {})
+    body = Markup(_INTERVAL.sub(r'<span class="meaning">\g<0></span>', html))
     images = {figure.stem: base64.b64encode(figure.read_bytes()).decode() for figure in figures}
     return _render("study.html", title=title, body=body, images=images, facts=facts, texts=texts)
 

@@ -64,7 +64,7 @@ def _backend(client: Any) -> Any:
             """Where this is 1, joblib makes the runs in its own process."""
             return max(2, int(super().effective_n_jobs(n_jobs)))
 
-        def submit(self, func: Any, callback: Callable[[object], None]) -> Future[Any]:
+        def submit(self, func: Any, callback: Callable[[object], object]) -> Future[Any]:
             """joblib would wait for ever for a run that Dask has given up on."""
             future: Future[Any] = super().submit(func, callback)
             future.add_done_callback(lambda done: (error := done.exception()) and callback(error))

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -63,7 +64,8 @@ def read_declaration(path: Path) -> Declaration:
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).rpartition(" (at ")
         numbers = [*map(int, re.findall(r"\d+", place))] or [text.count("\n") + 1]
-        raise InputError(f"{cause[:1].lower()}{cause[1:]}.", Location(str(path), *numbers)) from None
+        where = Location(str(path), *numbers)
+        raise InputError(f"{cause[:1].lower()}{cause[1:]}.{_oddity(text, where)}", where) from None
     except msgspec.ValidationError as error:
         raise _located(str(error), text, path) from None
 
@@ -72,6 +74,12 @@ def line_of(name: str, text: str, path: Path) -> Location:
     """Where a key or a value first stands, as TOML's reader keeps no places."""
     found = re.search(rf"^[^#\n]*?(?<![\w-]){re.escape(name)}(?![\w-])", text, re.MULTILINE)
     return Location(str(path), text.count("\n", 0, found.start()) + 1 if found else 0)
+
+
+def _oddity(text: str, where: Location) -> str:
+    """A word processor's spaces and quotation marks look like the right ones."""
+    found = text.split("\n")[where.line - 1][where.column - 1 :][:1]
+    return "" if found.isascii() else f" Here is a {unicodedata.name(found, 'control character').lower()}."
 
 
 def _located(message: str, text: str, path: Path) -> InputError:

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from relrl.policy.evaluation import evaluate
 from relrl.policy.file import format_policy
 from relrl.policy.subroutines import load_subroutine
 from relrl.report import figures
-from relrl.report.results import Cell, Results, escaped, markdown_table
+from relrl.report.results import Cell, Results, Row, escaped, markdown_table
 from relrl.studies.declaration import LearnerTable, WorldTable, line_of, read_declaration
 from relrl.studies.study import Job, Outcome, grid
 from relrl.worlds.blackbox.loading import python_file
@@ -90,13 +91,12 @@ class DeclaredStudy:
         return Outcome([row], {"policy": format_policy(training.policy)})
 
     def report(self, results: Results, finished: Sequence[tuple[Job, Outcome]], folder: Path) -> str:
-        variants = {job.label: results.where(**job.settings) for job, _ in finished}
-        measures = [measure for measure in _MEASURES if results.values(measure)]
-        places = {label: place for place, label in enumerate(variants, 1)}
+        by_label: dict[str, list[Row]] = defaultdict(list)
         for job, outcome in finished:
-            words = "-".join(re.findall(r"\w+", job.label, re.ASCII))[:_LONGEST_NAME]
-            for policy in outcome.texts.values():
-                write_text(folder / "policies" / f"{places[job.label]}-{words}-seed-{job.seed}.pl", policy)
+            by_label[job.label] += outcome.rows
+        variants = {label: Results(rows) for label, rows in by_label.items()}
+        measures = [measure for measure in _MEASURES if results.values(measure)]
+        _save_policies(finished, folder / "policies")
         figure, [[axes]] = figures.panels(1, 1)
         figures.draw_means(axes, variants, "mean_return")
         figure.set_size_inches(8, 1.2 + 0.3 * len(variants))
@@ -134,6 +134,19 @@ class DeclaredStudy:
     def _resolved(self, word: str) -> str:
         """A word that names a file beside the study's, with that folder in front."""
         return str(self._folder / word) if (self._folder / (python_file(word) or word)).exists() else word
+
+
+def _save_policies(finished: Sequence[tuple[Job, Outcome]], folder: Path) -> None:
+    """Each under the number of its row in the summary. Those of runs that an edit has dropped go."""
+    rows, stale = dict[str, int](), set(folder.glob("[0-9]*-seed-[0-9]*.pl"))
+    for job, outcome in finished:
+        words = "-".join(re.findall(r"\w+", job.label, re.ASCII))[:_LONGEST_NAME]
+        file = folder / f"{rows.setdefault(job.label, len(rows) + 1)}-{words}-seed-{job.seed}.pl"
+        if file not in stale or read_text(file) != outcome.texts["policy"]:
+            write_text(file, outcome.texts["policy"])
+        stale.discard(file)
+    for file in stale:
+        file.unlink()
 
 
 @contextlib.contextmanager

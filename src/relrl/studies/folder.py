@@ -70,7 +70,7 @@ class Folder:
 
     def __init__(self, path: Path, study: str, quick: bool, jobs: list[Job]) -> None:
         """The folder must be `claimed`."""
-        self.path, description = path, path / _DESCRIPTION
+        self.path, self.study, self.quick, description = path, study, quick, path / _DESCRIPTION
         self.versions = {"python": platform.python_version(), **{name: metadata.version(name) for name in _PACKAGES}}
         if description.is_file() and description.stat().st_size:
             old = _read(description, _Description)
