@@ -7,6 +7,7 @@ import numpy as np
 
 from relrl.kernels import Flags, Indices, Words, inline, kernel
 from relrl.learners.rules.example import Description, Example
+from relrl.learners.rules.reaching import Successors, spread
 from relrl.worlds.space import UNSOLVABLE
 
 NO_RULE = 2**30
@@ -115,7 +116,8 @@ class Graph(Layout):
         for rule, edges in enumerate(matches):
             taken[edges[verdict.rule[self.source[edges]] == rule]] = True
         reached = starts.copy()
-        _spread(self._transitions, taken, reached, self._scratch.worst)
+        successors = Successors(self._transitions.first_edge, np.arange(len(taken) + 1, dtype=np.int32), self.target)
+        spread(successors, taken, reached, self._scratch.worst)
         return reached & self.alive
 
 
@@ -200,19 +202,3 @@ def _settle(graph: Transitions, state: int, scratch: _Scratch, verdict: Verdict)
             scratch.next_in[edge], scratch.due[steps & _DEAREST] = scratch.due[steps & _DEAREST], edge
         edge = following
     return queued
-
-
-@kernel
-def _spread(graph: Transitions, taken: Flags, reached: Flags, stack: Indices) -> None:
-    waiting = 0
-    for state in range(len(reached)):
-        if reached[state]:
-            stack[waiting] = state
-            waiting += 1
-    while waiting:
-        waiting -= 1
-        state = stack[waiting]
-        for edge in range(graph.first_edge[state], graph.first_edge[state + 1]):
-            if taken[edge] and not reached[graph.target[edge]]:
-                reached[graph.target[edge]], stack[waiting] = True, graph.target[edge]
-                waiting += 1

@@ -70,21 +70,3 @@ def iterate(outcomes: Outcomes, taken: Flags, covered: Flags, terms: Terms, scra
         if change <= terms.tolerance:
             break
     return work + len(taken)
-
-
-@kernel
-def spread(outcomes: Outcomes, taken: Flags, reached: Flags, stack: Indices) -> None:
-    """Add the states that taken edges can lead to."""
-    waiting = 0
-    for state in outcomes.order:
-        if reached[state]:
-            stack[waiting] = state
-            waiting += 1
-    while waiting:
-        waiting -= 1
-        state = stack[waiting]
-        for edge in range(outcomes.first_edge[state], outcomes.first_edge[state + 1]):
-            for outcome in range(outcomes.first_outcome[edge], outcomes.first_outcome[edge + 1]):
-                if taken[edge] and not reached[outcomes.target[outcome]]:
-                    reached[outcomes.target[outcome]], stack[waiting] = True, outcomes.target[outcome]
-                    waiting += 1

@@ -6,7 +6,8 @@ import numpy as np
 
 from relrl.kernels import Flags, Indices, Reals
 from relrl.learners.rules.budget import Budget
-from relrl.learners.rules.values.iteration import Outcomes, Terms, Values, iterate, spread
+from relrl.learners.rules.reaching import Successors, spread
+from relrl.learners.rules.values.iteration import Outcomes, Terms, Values, iterate
 from relrl.worlds.space import UNSOLVABLE, Edges, StateSpace
 
 NEGLIGIBLE = 1e-6
@@ -98,7 +99,8 @@ class Process:
         """The states that some edges can lead to, other than success and failure."""
         reached = starts.copy()
         reached[self.size :] = True
-        spread(self._outcomes, taken, reached, np.empty(self.size, np.int32))
+        successors = Successors(self._outcomes.first_edge, self._outcomes.first_outcome, self._outcomes.target)
+        spread(successors, taken, reached, np.empty(self.size, np.int32))
         reached[self.size :] = False
         return reached
 
