@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -62,12 +63,17 @@ def _childrens_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def load(file: Path, damage: bool) -> relrl.Policy:
+    policy = relrl.load(file)
+    return replace(policy, rules=policy.rules[:-1]) if damage else policy
+
+
 def rows(options: argparse.Namespace, work: Path) -> Iterator[Row]:
     for folder in suite.domains(options.folder.resolve(), options.domains):
         problems = [path for part in options.only for path in suite.problems(folder / "testing" / part)]
         jobs = [(folder / "domain.pddl", problem, options.time_limit, work) for problem in problems]
         files = sorted(options.policies.glob(f"seed-*/{folder.name}/policy.pl")) if options.policies else []
-        policies = {file.parent.parent.name: relrl.load(file) for file in files} | {"no policy": None}
+        policies = {file.parent.parent.name: load(file, options.damage) for file in files} | {"no policy": None}
         attempts = {name: [run_relrl(policy, *job) for job in jobs] for name, policy in policies.items()}
         if options.lama:
             attempts["LAMA-first"] = [run_lama(*job) for job in jobs]
@@ -98,6 +104,7 @@ def main() -> None:
     add("--domains", nargs="+", default=[], metavar="NAME", help="default: all")
     add("--only", nargs="+", default=[""], metavar="SUBFOLDER", help="keep to these subfolders of testing/")
     add("--time-limit", type=int, default=60, metavar="S", help="for each problem (default: 60)")
+    add("--damage", action="store_true", help="drop the last rule of each policy")
     add("--lama", action="store_true", help="also run LAMA-first, from the package up-fast-downward")
     options = parser.parse_args()
     relrl.solve(None, relrl.blocks("arrange", 9), search=True, first=1)
