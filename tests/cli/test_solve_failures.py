@@ -29,6 +29,14 @@ def test_the_repair_command_works_as_printed_and_overwrites_nothing(command, fol
     assert command("solve 'one trip-repaired-2.pl' domain.pddl problems").code == 0
 
 
+def test_the_explain_command_works_as_printed(command):
+    [explain] = [
+        line for line in command("solve 'one trip.pl' domain.pddl problems").out.splitlines() if "--fail" in line
+    ]
+    assert explain == "  relrl explain 'one trip.pl' domain.pddl problems --failure"
+    assert "Unachieved" in command(explain.removeprefix("  relrl ")).out
+
+
 def test_nothing_is_offered_for_a_problem_without_a_plan(command):
     code, out, _ = command("solve random roads/domain.pddl roads/problems --search")
     assert code == 1

@@ -73,6 +73,10 @@ def solve(
         apart = f": {len(solved) - searched:,} by the policy alone, and {searched:,} by search" if search else ""
         written = f" Wrote {counted(len(solved), 'plan')} to {plans}." if plans and solved else ""
         print(f"Solved {len(solved):,} of {counted(len(outcomes), 'problem')}{apart}.{written}")
+        if failed and opened and not random_ties:
+            print(
+                f"To see why the policy fails:\n  {_command(['explain', policy, *world, '--failure'], options, seed)}"
+            )
         if repair:
             print(f"To repair the policy, run this, with any other problems that it was trained on:\n  {repair}")
         if failed and not search:
@@ -84,12 +88,15 @@ def _repair_command(policy: str, world: list[str], options: WorldOptions, seed: 
     """It trains on all the problems, so that those which the policy solves stay solved, and writes to a new file."""
     names = (f"{Path(policy).stem}-repaired{f'-{number}' * (number > 1)}.pl" for number in itertools.count(1))
     output = next(name for name in names if not os.path.lexists(name))
+    return _command(["train", *world], options, seed, ("--start-from", policy), ("-o", output))
+
+
+def _command(words: list[str], options: WorldOptions, seed: int, *more: tuple[str, object]) -> str:
+    """Another command for the same world, as a shell takes it."""
     flags: list[tuple[str, object]] = [("--world-set", setting) for setting in options.world_set or ()]
     flags += [("--size", options.size), ("--goal", options.goal), ("--max-steps", options.max_steps)]
-    flags += [("--seed", seed or None), ("--start-from", policy), ("-o", output)]
-    return shlex.join(
-        ["relrl", "train", *world, *(str(word) for flag in flags if flag[1] is not None for word in flag)]
-    )
+    flags += [("--seed", seed or None), *more]
+    return shlex.join(["relrl", *words, *(str(word) for flag in flags if flag[1] is not None for word in flag)])
 
 
 def describe_outcome(outcome: "relrl.Outcome") -> dict[str, Any]:
