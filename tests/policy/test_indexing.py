@@ -21,6 +21,18 @@ misplaced(X) :- unachieved_on(X, _).
 misplaced(X) :- on(X, Y), misplaced(Y).
 """
 
+BY_CALLS = ARRANGE.replace("move(A, B)", "makeOn(A, B)").replace("move(A, table) :- misplaced(A).", "")
+
+MAKE_ON = """
+:- subroutine(makeOn).
+move(A, B) :- goal_on(A, B).
+move(A, table) :- in_the_way(A).
+:- section(subgoal).
+makeOn(A, B) :- on(A, B).
+:- section(background).
+in_the_way(X) :- on(X, Y), block(Y), (goal_on(Y, _) ; goal_on(_, Y) ; in_the_way(Y)).
+"""
+
 SWITCHES = domain_of(
     {"p": 1, "q": 1, "r": 2, "fixed": 2},
     schema("set(A, B) :- object(A), object(B), not r(A, B).", effect(adds="r(A, B), p(A)", deletes="q(B)")),
@@ -68,12 +80,13 @@ def work_per_step(policy, world):
     return episode.state.work / len(episode.actions)
 
 
-def test_the_work_of_a_step_does_not_grow_with_the_blocks(monkeypatch):
-    policy = blocks_policy(ARRANGE)
+@pytest.mark.parametrize(("parts", "gain"), [((ARRANGE,), 4), ((BY_CALLS, MAKE_ON), 1.5)], ids=["flat", "with calls"])
+def test_the_work_of_a_step_does_not_grow_with_the_blocks(monkeypatch, parts, gain):
+    policy = blocks_policy(*parts)
     smaller, larger = (work_per_step(policy, relrl.blocks("arrange", size)) for size in (LARGE, 4 * LARGE))
     assert larger < 1.5 * smaller
     monkeypatch.setattr(player, "LARGE", 10 * LARGE)
-    assert work_per_step(policy, relrl.blocks("arrange", LARGE)) > 4 * smaller
+    assert work_per_step(policy, relrl.blocks("arrange", LARGE)) > gain * smaller
 
 
 def test_a_large_problem_does_not_change_the_plans_of_later_ones():

@@ -139,7 +139,8 @@ def test_it_backs_out_of_the_policys_dead_end(search_one):
     assert (outcome.actions, outcome.cost) == ((("drive", "a", "b"), ("drive", "b", "home")), 5)
 
 
-def test_the_policy_carries_a_search_that_has_no_other_clue():
+@pytest.mark.parametrize("by_call", [False, True])
+def test_the_policy_carries_a_search_that_has_no_other_clue(by_call):
     """A domain that counts has no relaxed plans. The policy lacks only the first step."""
     domain = domain_of(
         {"turns": 1, "mess": 1, "ready": 0},
@@ -149,6 +150,9 @@ def test_the_policy_carries_a_search_that_has_no_other_clue():
     )
     world = Listed(domain, problem_of("turns(0)", "turns(N), N >= 1000"))
     policy = relrl.Policy(domain.signature, (schema("turn :- ready.").rule,))
+    if by_call:
+        finish = relrl.subroutine(policy, "finish :- turns(N), N >= 1000")
+        policy = relrl.Policy(domain.signature, (schema("finish.").rule,), subroutines=(finish,))
     [guided], [unguided] = (relrl.solve(guide, world, search=True) for guide in (policy, None))
     assert guided.actions == unguided.actions == (("wake",), *[("turn",)] * 1000)
     assert guided.expanded < 500 < 1000 < unguided.expanded

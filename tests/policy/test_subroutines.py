@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from paper_trees import MAKE_ON, blocks_policy
 
@@ -66,6 +68,14 @@ def test_subroutines_nest_and_recur_and_an_agent_runs_them_as_solve_does(told_le
 def test_a_recursive_subroutine_clears_a_block_in_the_fewest_moves():
     result = relrl.evaluate(blocks_policy("makeClear(A) :- goal_clear(A).", MAKE_CLEAR), relrl.blocks("clear", 30))
     assert (result.solved, result.optimal) == (100, 100)
+
+
+def test_calls_nest_as_deeply_as_a_tower_is_high():
+    blocks = [f"b{number}" for number in range(3000)]
+    facts = [("clear", blocks[0]), *(("on", *pair) for pair in pairwise([*blocks, "table"]))]
+    agent = blocks_policy("makeClear(A) :- goal_clear(A).", MAKE_CLEAR).agent()
+    agent.reset(facts, [("clear", blocks[-1])])
+    assert agent.act(facts) == ("move", "b0", "table")
 
 
 def test_a_call_that_is_running_cannot_be_made_again():

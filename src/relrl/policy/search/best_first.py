@@ -29,12 +29,11 @@ class BestFirst:
         """Forget the search so far, and start from a place."""
         end = _ORIGIN + NODE_SIZE + len(origin.changed)
         self._origin, self._tree = origin.plan, self._tree._replace(focus=focus, stamp=self._tree.stamp + 1)
-        records, queues, counters, *_ = self._tree
-        queues[:, 0] = counters[:] = 0
-        while len(records := self._tree.records) < end:
+        self._tree.queues[:, 0] = self._tree.counters[:] = 0
+        while len(self._tree.records) < end:
             self._grow()
-        records[_ORIGIN:end] = np.concatenate([[0, 0, 0, len(origin.changed)], origin.changed])
-        counters[FREE] = end
+        self._tree.records[_ORIGIN:end] = np.concatenate([[0, 0, 0, len(origin.changed)], origin.changed])
+        self._tree.counters[FREE] = end
         self.root, self.advised = self.follow(_ORIGIN, NOTHING), set()
 
     def advance(self, work: int) -> int:
