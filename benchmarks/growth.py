@@ -1,4 +1,4 @@
-"""Time `induce`, `predict`, `check` and the online learners on generated inputs, and on ten times as much.
+"""Time the commands on generated inputs, and on ten times as much. `scaling.py` does that for `solve`.
 
 Each job runs as a command, and through the Python API in this process. All times are CPU times.
 """
@@ -9,7 +9,7 @@ import random
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +19,8 @@ from table import Row, print_table
 import relrl
 from relrl.worlds.naming import named_world
 
-_WAREHOUSE = f"{Path(__file__).resolve().parents[1] / 'examples' / 'warehouse.py'}:Warehouse"
+_EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+_WAREHOUSE = f"{_EXAMPLES / 'warehouse.py'}:Warehouse"
 _COLOURS = "red", "green", "blue"
 
 
@@ -92,33 +93,83 @@ def predict(write: Callable[[int], str], count: int) -> Job:
     return Job(["predict", "tree.pl", data], lambda: tree.predict(relrl.read_dataset(data, tree)))
 
 
-def check_pddl(cars: int) -> Job:
-    domain, rng = Path(__file__).resolve().parents[1] / "examples" / "ferry" / "domain.pddl", random.Random(0)
+def folds(count: int) -> Job:
+    data = ace_keys(count)
+    command = ["induce", data, "--set", "max_depth=6", "--folds", 5]
+    return Job(command, lambda: relrl.induce(data, settings={"max_depth": 6}, folds=5))
+
+
+def check_pddl(cars: int, problems: int = 1) -> Job:
+    domain, rng, folder = _EXAMPLES / "ferry" / "domain.pddl", random.Random(0), f"cars-{cars}-{problems}"
     objects = f"{' '.join(f'c{n}' for n in range(cars))} - car {' '.join(f'l{n}' for n in range(50))} - location"
     start, goal = (" ".join(f"(at c{n} l{rng.randrange(50)})" for n in range(cars)) for _ in range(2))
     sections = f"(:objects {objects}) (:init (empty) (at-ferry l0) {start}) (:goal (and {goal}))"
-    _write({"cars.pddl": f"(define (problem cars) (:domain ferry) {sections})"})
-    return Job(["check", domain, "cars.pddl"], lambda: relrl.check(relrl.pddl(domain, "cars.pddl")))
+    _write({f"{folder}/p{n}.pddl": f"(define (problem cars) (:domain ferry) {sections})" for n in range(problems)})
+    return Job(["check", domain, folder], lambda: relrl.check(relrl.pddl(domain, folder)))
+
+
+def _world(name: str, size: object) -> relrl.Model | relrl.World:
+    return named_world([name], {"size": str(size)})
+
+
+@cache
+def _learned(world: str) -> relrl.Policy:
+    return relrl.train(_world(world, "3-5")).policy
 
 
 def check(world: str, size: int) -> Job:
-    return Job(["check", world, "--size", size], lambda: relrl.check(named_world([world], {"size": str(size)})))
+    return Job(["check", world, "--size", size], lambda: relrl.check(_world(world, size)))
+
+
+def evaluate(world: str, size: int, episodes: int = 3) -> Job:
+    _learned(world).save("policy.pl")
+    command = ["evaluate", "policy.pl", world, "--size", size, "--episodes", episodes]
+    return Job(command, lambda: relrl.evaluate(relrl.load("policy.pl"), _world(world, size), episodes=episodes))
+
+
+def explain(world: str, size: int) -> Job:
+    _learned(world).save("policy.pl")
+    command = ["explain", "policy.pl", world, "--size", size]
+    return Job(command, lambda: str(relrl.explain(relrl.load("policy.pl"), _world(world, size))))
+
+
+def show(rules: int) -> Job:
+    lines = "".join(f"move(A, B) :- goal_on(A, B), on(A, C), not on(C, b{number}).\n" for number in range(rules))
+    _learned("blocks:arrange").save("policy.pl")
+    header, rest = Path("policy.pl").read_text().split("\n", 1)
+    _write({"policy.pl": f"{header}\n{lines}{rest}"})
+    return Job(["show", "policy.pl"], lambda: str(relrl.load("policy.pl")))
+
+
+def reproduce(seeds: int) -> Job:
+    learner = '[[learner]]\nname = "tabular"\nepisodes = 2'
+    _write({"study.toml": f'world = "blocks:on"\nworld_set.size = 2\nseeds = {seeds}\ntest.episodes = 2\n{learner}'})
+    command = ["reproduce", "study.toml", "--jobs", 1, "--out", f"command-{seeds}"]
+    return Job(command, lambda: relrl.reproduce("study.toml", f"python-{seeds}", jobs=1))
 
 
 def train(learner: str, world: str, size: int, steps: int) -> Job:
     command = ["train", world, "--size", size, "--learner", learner, "--steps", steps, "-o", "policy.pl"]
-    return Job(command, lambda: relrl.train(named_world([world], {"size": str(size)}), learner=learner, steps=steps))
+    return Job(command, lambda: relrl.train(_world(world, size), learner=learner, steps=steps))
 
 
 JOBS: dict[str, tuple[Callable[[int], Job], int, str]] = {
     "induce-models": (partial(induce, ace_models), 10_000, "examples"),
     "induce-keys": (partial(induce, ace_keys), 10_000, "examples"),
     "induce-boostsrl": (partial(induce, boostsrl), 10_000, "examples"),
+    "induce-folds": (folds, 10_000, "examples"),
     "predict-models": (partial(predict, ace_models), 10_000, "examples"),
     "predict-boostsrl": (partial(predict, boostsrl), 10_000, "examples"),
     "check-pddl": (check_pddl, 9_000, "cars"),
+    "check-folder": (partial(check_pddl, 10), 500, "files"),
     "check-blocks": (partial(check, "blocks:arrange"), 5_000, "blocks"),
     "check-python": (partial(check, _WAREHOUSE), 50, "boxes"),
+    "evaluate-episodes": (partial(evaluate, "blocks:arrange", 20), 300, "episodes"),
+    "evaluate-blocks": (partial(evaluate, "blocks:arrange"), 2_000, "blocks"),
+    "evaluate-python": (partial(evaluate, _WAREHOUSE, 10), 300, "episodes"),
+    "explain": (partial(explain, "blocks:arrange"), 2_000, "blocks"),
+    "show": (show, 2_000, "rules"),
+    "reproduce": (reproduce, 10, "seeds"),
     "tiles": (partial(train, "tiles", "blocks:plain", 4), 20_000, "steps"),
     "tiles-python": (partial(train, "tiles", _WAREHOUSE, 4), 5_000, "steps"),
     "p-rrl": (partial(train, "p-rrl", "blocks:on", 6), 3_000, "steps"),
