@@ -147,8 +147,9 @@ def test_observations_tell_states_apart_and_masks_mark_the_legal_actions(world):
             assert len(matched) == len(dict(matched)) == len({second for _, second in matched})
 
 
-def test_a_copy_goes_on_from_the_same_state_by_itself():
-    env = relrl.to_gymnasium(runpy.run_path(EXAMPLES / "warehouse.py")["Warehouse"](6))
+@pytest.mark.parametrize("sizes", [[6], [3, 6]])
+def test_a_copy_goes_on_from_the_same_state_by_itself(sizes):
+    env = relrl.to_gymnasium(relrl.mixture(map(runpy.run_path(EXAMPLES / "warehouse.py")["Warehouse"], sizes)))
     env.reset(seed=0)
 
     def play(env):

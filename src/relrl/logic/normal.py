@@ -1,6 +1,5 @@
 """Bodies in the form that the engine runs: safe conjunctions, without disjunctions or calls to inlined rules."""
 
-import itertools
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from relrl import limits
@@ -43,8 +42,7 @@ class Normalizer:
 
     def __init__(self, inlined: Mapping[Predicate, Sequence[Rule]]) -> None:
         self._inlined = inlined
-        self._counter = itertools.count()
-        self._calls = 0
+        self._serial = self._calls = 0
 
     def conjunctions(self, body: Body, wanted: Collection[Var], given: Collection[Var] = ()) -> list[Body]:
         """Conjunctions that together have the body's solutions. Each binds `wanted`, if called with `given` bound."""
@@ -100,7 +98,8 @@ class Normalizer:
         return (*(Compare("=", given, taken) for given, taken in zip(call.args, head.args, strict=True)), *body)
 
     def _hidden(self, name: str = "_") -> Var:
-        return _Hidden(f"{name}##{next(self._counter)}")
+        self._serial += 1  # From Python 3.14 an itertools.count cannot be copied, and users copy their worlds.
+        return _Hidden(f"{name}##{self._serial - 1}")
 
     def _finish(self, literals: Body, given: set[Var]) -> Body:
         bound = bound_by(literals, given)

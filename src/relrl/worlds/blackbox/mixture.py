@@ -57,6 +57,9 @@ class _Models(Model):
 class BlackBoxes(BlackBox):
     """Passes each call on to the part whose turn it is."""
 
+    _turn: int
+    _seeds: Iterator[int]
+
     def __init__(self, parts: Sequence[BlackBox]) -> None:
         super().__init__(parts[0].signature, parts[0])
         self.parts, self._current = parts, parts[0]
@@ -79,7 +82,7 @@ class BlackBoxes(BlackBox):
     def reset(self, seed: int | None = None) -> Start:
         if seed is not None:
             self._begin(seed)
-        self._current = next(self._turns)
+        self._current, self._turn = self.parts[self._turn], (self._turn + 1) % len(self.parts)
         return self._current.reset(next(self._seeds, None))
 
     def legal_actions(self) -> Sequence[Term]:
@@ -89,4 +92,4 @@ class BlackBoxes(BlackBox):
         return self._current.step(action)
 
     def _begin(self, seed: int) -> None:
-        self._turns, self._seeds = itertools.cycle(self.parts), iter(_seeds(seed, len(self.parts)))
+        self._turn, self._seeds = 0, iter(_seeds(seed, len(self.parts)))
