@@ -164,11 +164,6 @@ class Database:
     def count(self, query: Query) -> int:
         return self.run(calls.count_solutions, query.address)
 
-    def count_facts(self, relation: int) -> int:
-        """The size of one of the program's `relations`."""
-        self.run(refresh)
-        return int(self.heap[self.code[relation + at.ADDRESS] + at.COUNT])
-
     def true_atoms(self, predicates: Sequence[Predicate]) -> Indices:
         """The addresses of the facts of some predicates, stored or derived."""
         return self.read_atoms(calls.true_atoms, self.program.relations(predicates))
