@@ -135,7 +135,7 @@ def attempt(case: Case, size: int, expected: int) -> str:
     with subprocess.Popen(
         command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=_cap
     ) as run:
-        message = run.stderr.read().decode().strip()
+        message = run.stderr.read().strip()
         _, status, usage = os.wait4(run.pid, 0)
     if (code := os.waitstatus_to_exitcode(status)) != expected:
         return f"FAULT, exit code {code}: {message[-200:]}"
