@@ -4,8 +4,11 @@ BIN := .venv/bin
 # The pinned versions are those for Python 3.11. A much newer one has no wheels of them, and would build NumPy.
 PINS = $(shell test -d .venv/lib/python3.11 && echo --constraint constraints.txt)
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PINS) --editable
+# It fills the cache of kernels, which each of pytest's workers would otherwise compile for itself.
+COMPILE := $(BIN)/python -c 'import relrl.kernels; relrl.kernels.compile_all()'
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
-.PHONY: demo test lint
+.PHONY: demo test bounds lint
 .DELETE_ON_ERROR:
 # Two installs into one environment must not overlap.
 .NOTPARALLEL:
@@ -13,10 +16,15 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIN
 demo: .venv/installed
 	$(BIN)/relrl demo
 
-# The first command fills the cache of kernels, which each worker would otherwise compile for itself.
 test: .venv/installed-test
-	$(BIN)/python -c 'import relrl.kernels; relrl.kernels.compile_all()'
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(COMPILE)
+	$(PYTEST)
+
+# The tests of all that has kernels, with a check on each index.
+bounds: export NUMBA_BOUNDSCHECK = 1
+bounds: .venv/installed-test
+	$(COMPILE)
+	$(PYTEST) tests/induction tests/learners tests/logic tests/policy tests/worlds
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check
