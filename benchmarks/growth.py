@@ -17,6 +17,7 @@ from measure import run_relrl, warm_up
 from table import Row, print_table
 
 import relrl
+from relrl.report.pages import policy_page
 from relrl.worlds.naming import named_world
 
 _EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
@@ -133,12 +134,21 @@ def explain(world: str, size: int) -> Job:
     return Job(command, lambda: str(relrl.explain(relrl.load("policy.pl"), _world(world, size))))
 
 
+def explain_page(size: int) -> Job:
+    command = [*explain("blocks:arrange", size).command, "--html", "page.html"]
+    return Job(command, lambda: relrl.explain(relrl.load("policy.pl"), relrl.blocks("arrange", size)).html())
+
+
 def show(rules: int) -> Job:
     lines = "".join(f"move(A, B) :- goal_on(A, B), on(A, C), not on(C, b{number}).\n" for number in range(rules))
     _learned("blocks:arrange").save("policy.pl")
     header, rest = Path("policy.pl").read_text().split("\n", 1)
     _write({"policy.pl": f"{header}\n{lines}{rest}"})
     return Job(["show", "policy.pl"], lambda: str(relrl.load("policy.pl")))
+
+
+def show_page(rules: int) -> Job:
+    return Job([*show(rules).command, "--html", "page.html"], lambda: policy_page(relrl.load("policy.pl"), "policy"))
 
 
 def reproduce(seeds: int) -> Job:
@@ -168,7 +178,9 @@ JOBS: dict[str, tuple[Callable[[int], Job], int, str]] = {
     "evaluate-blocks": (partial(evaluate, "blocks:arrange"), 2_000, "blocks"),
     "evaluate-python": (partial(evaluate, _WAREHOUSE, 10), 300, "episodes"),
     "explain": (partial(explain, "blocks:arrange"), 2_000, "blocks"),
+    "explain-html": (explain_page, 5_000, "blocks"),
     "show": (show, 2_000, "rules"),
+    "show-html": (show_page, 2_000, "rules"),
     "reproduce": (reproduce, 10, "seeds"),
     "tiles": (partial(train, "tiles", "blocks:plain", 4), 20_000, "steps"),
     "tiles-python": (partial(train, "tiles", _WAREHOUSE, 4), 5_000, "steps"),
