@@ -103,6 +103,30 @@ above(X, Y) :- on(X, Y), block(Y).
 above(X, Z) :- on(X, Y), above(Y, Z).
 """
 
+BOTTOM_UP = """
+makeOn(A, B) :- goal_on(A, B), not unsettled(B).
+:- section(background).
+unsettled(X) :- unachieved_on(X, _).
+unsettled(X) :- goal_on(X, Y), unsettled(Y).
+"""
+
+MAKE_CLEAR = """
+:- subroutine(makeClear).
+move(B, table) :- goal_clear(A), on(B, A).
+makeClear(B) :- goal_clear(A), on(B, A).
+:- section(subgoal).
+makeClear(A) :- clear(A).
+"""
+
+NESTED = """
+:- subroutine(makeOn).
+makeClear(A) :- goal_on(A, _).
+makeClear(B) :- goal_on(_, B).
+move(A, B) :- goal_on(A, B).
+:- section(subgoal).
+makeOn(A, B) :- on(A, B).
+"""
+
 
 def policy_text(main, subroutines=""):
     return f":- relrl_format(1).\n{main}\n{WORLD}\n{subroutines}\n:- end.\n"

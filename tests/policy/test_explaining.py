@@ -3,7 +3,7 @@ import statistics
 
 import pytest
 from oracle import Oracle
-from paper_trees import FIGURE_9, FIGURE_12, MAKE_ON, blocks_policy, p_tree
+from paper_trees import BOTTOM_UP, FIGURE_9, FIGURE_12, MAKE_CLEAR, MAKE_ON, NESTED, blocks_policy, p_tree
 from python_worlds import LEFT, RIGHT, Corridor, Meter, policy_for
 from small_worlds import FERRY, ROADS, ferry_policy, ferry_problem, roads_policy, roads_problem, write_world
 from uncertain_worlds import gorges
@@ -12,28 +12,6 @@ import relrl
 from relrl.logic.reader import parse_query
 from relrl.logic.terms import Rule, Term
 from relrl.worlds.goals import companion_rules
-
-BOTTOM_UP = """
-makeOn(A, B) :- goal_on(A, B), not unsettled(B).
-:- section(background).
-unsettled(X) :- unachieved_on(X, _).
-unsettled(X) :- goal_on(X, Y), unsettled(Y).
-"""
-
-NESTED = """
-:- subroutine(makeOn).
-makeClear(A) :- goal_on(A, _).
-makeClear(B) :- goal_on(_, B).
-move(A, B) :- goal_on(A, B).
-:- section(subgoal).
-makeOn(A, B) :- on(A, B).
-
-:- subroutine(makeClear).
-move(B, table) :- goal_clear(A), on(B, A).
-makeClear(B) :- goal_clear(A), on(B, A).
-:- section(subgoal).
-makeClear(A) :- clear(A).
-"""
 
 
 def outline(reasons):
@@ -54,7 +32,7 @@ def learned(learner, world, **length):
 
 KINDS = {
     "rules": lambda: (blocks_policy("move(X, table) :- on(X, Y), block(Y)."), relrl.blocks("unstack", 9)),
-    "subroutines": lambda: (blocks_policy(BOTTOM_UP, NESTED), relrl.blocks("tower", 9)),
+    "subroutines": lambda: (blocks_policy(BOTTOM_UP, NESTED + MAKE_CLEAR), relrl.blocks("tower", 9)),
     "p-tree": lambda: (p_tree(FIGURE_12), relrl.blocks("tower", 3)),
     "q-tree": lambda: learned("q-rrl", relrl.blocks("unstack", 4), episodes=30),
     "table": lambda: learned("tabular", relrl.blocks("tower", 3), episodes=100),
@@ -132,7 +110,7 @@ def test_steps_may_be_asked_for_in_any_order_and_each_reason_holds_in_its_state(
 
 
 def test_calls_are_explained_when_they_begin_and_reported_when_they_end():
-    explanation = relrl.explain(blocks_policy(BOTTOM_UP, NESTED), relrl.blocks("tower", 9))
+    explanation = relrl.explain(blocks_policy(BOTTOM_UP, NESTED + MAKE_CLEAR), relrl.blocks("tower", 9))
     first, second = explanation.step(1), explanation.step(2)
     assert [(str(choice.action), choice.subroutine, choice.by) for choice in first.choices] == [
         ("makeOn(i, table)", None, "rule 1"),

@@ -1,7 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from paper_trees import MAKE_ON, blocks_policy
+from paper_trees import BOTTOM_UP, MAKE_CLEAR, MAKE_ON, NESTED, blocks_policy
 
 import relrl
 from relrl.policy.calling import SPARE_STEPS, STEPS_PER_OBJECT
@@ -9,30 +9,6 @@ from relrl.policy.file import format_policy, parse_policy
 from relrl.policy.subroutines import load_subroutine
 from relrl.worlds.instances import Instances
 from relrl.worlds.subgoal_rules import parse_subgoal
-
-BOTTOM_UP = """
-makeOn(A, B) :- goal_on(A, B), not unsettled(B).
-:- section(background).
-unsettled(X) :- unachieved_on(X, _).
-unsettled(X) :- goal_on(X, Y), unsettled(Y).
-"""
-
-MAKE_CLEAR = """
-:- subroutine(makeClear).
-move(B, table) :- goal_clear(A), on(B, A).
-makeClear(B) :- goal_clear(A), on(B, A).
-:- section(subgoal).
-makeClear(A) :- clear(A).
-"""
-
-NESTED = """
-:- subroutine(makeOn).
-makeClear(A) :- goal_on(A, _).
-makeClear(B) :- goal_on(_, B).
-move(A, B) :- goal_on(A, B).
-:- section(subgoal).
-makeOn(A, B) :- on(A, B).
-"""
 
 ENDLESS = """
 :- subroutine(makeOn).

@@ -121,7 +121,7 @@ def test_an_episode_of_no_steps_and_a_long_one_at_random(visit):
     assert texts(visit(relrl.explain(None, relrl.with_goal(world, "clear(_)")).html()), "#why h2") == [
         "Solved in 0 steps"
     ]
-    page = visit(relrl.explain(None, world, max_steps=2000).html(), "#step-1500")
+    page = visit(relrl.explain(None, world, max_steps=2000).html(steps=[]), "#step-1500")
     assert texts(page, "#position") == ["Step 1,500 of 2,000"]
 
 

@@ -23,6 +23,8 @@ from relrl.cli.options import (
 from relrl.cli.output import Exit, print_json, require_writable
 from relrl.errors import InputError
 
+_STEPS_IN_JSON = 1000
+
 
 def explain(
     policy: PolicyOrRandom,
@@ -73,7 +75,7 @@ def explain(
 
 
 def describe_explanation(explanation: "relrl.Explanation", numbers: range | None) -> dict[str, Any]:
-    loop = explanation.loop
+    loop, steps = explanation.loop, explanation.selection(_STEPS_IN_JSON) if numbers is None else numbers
     return {
         "problem": explanation.problem,
         "episode": explanation.episode,
@@ -84,7 +86,7 @@ def describe_explanation(explanation: "relrl.Explanation", numbers: range | None
         "actions": _plain(explanation.actions),
         "loop": loop and {"first": loop[0], "last": loop[-1]},
         "stuck": _plain(explanation.stuck),
-        "trace": [_plain(explanation.step(n)) for n in (explanation.selection() if numbers is None else numbers)],
+        "trace": [_plain(explanation.step(number)) for number in steps],
     }
 
 

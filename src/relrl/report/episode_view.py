@@ -13,6 +13,7 @@ from relrl.policy.explaining.text import chooser, format_bindings, format_return
 from relrl.report.towers import towers
 from relrl.worlds.goals import ground_atom
 
+_STEPS_IN_FULL = 4000
 _FIXED_FACTS = 20_000
 
 
@@ -25,7 +26,7 @@ class _Numbers(dict[Any, int]):
 
 
 def episode_data(explanation: Explanation, steps: Iterable[int] | None) -> dict[str, Any]:
-    return _Packer(explanation).data(explanation.selection() if steps is None else steps)
+    return _Packer(explanation).data(explanation.selection(_STEPS_IN_FULL) if steps is None else steps)
 
 
 class _Packer:

@@ -37,8 +37,8 @@ class _NotTowersError(Exception):
 def towers(recording: Recording) -> Towers | None:
     """The episode as towers, if some relation of two arguments behaves like `on` throughout.
 
-    Each block is on at most one thing, only the table carries several, some block is on another, and only top blocks
-    move. A block that is alone in a changing property, and in no tower, is held.
+    Each block is on at most one thing, only the table carries several, some block is on another, and a step moves at
+    most one, from the top. A block that is alone in a changing property, and in no tower, is held.
     """
     for name, types in recording.signature.predicates.items():
         for order in (1, -1) if len(types) == 2 else ():
@@ -131,7 +131,7 @@ class _Site:
 
     def _step(self, move: Move) -> list[Place]:
         moved = self._change(move.gained, move.lost)
-        if any(block in self._above for block in moved):
+        if len(moved) > 1 or any(block in self._above for block in moved):
             raise _NotTowersError
         old = [self._places[block] for block in moved]
         new = [self._place(block) for block in moved]

@@ -110,7 +110,7 @@ class Explanation:
         choices = self._inquiry.choices(self.steps, stack, None, in_full=True)
         return Stuck(_terms(stack), choices, self._inquiry.misses(self.steps, stack))
 
-    def selection(self, most: int = 1000) -> list[int]:
+    def selection(self, most: int) -> list[int]:
         """The numbers of all steps, or of as many of the first as of the last. A loop counts as the last."""
         end = self.loop[-1] if self.loop else self.steps
         return [*range(1, end + 1)] if end <= most else [*range(1, most // 2 + 1), *range(end - most // 2 + 1, end + 1)]

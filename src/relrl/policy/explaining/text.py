@@ -21,7 +21,7 @@ def format_explanation(explanation: Explanation, steps: Iterable[int] | None = N
     for number in explanation.selection(_STEPS) if steps is None else steps:
         if number > previous + 1 and steps is None:
             paragraphs.append(f"Steps {previous + 1:,} to {number - 1:,} are left out.")
-        paragraphs.append("\n".join(_turn(explanation.step(number), explanation.loop or (), levels)))
+        paragraphs.append("\n".join(_turn(explanation.step(number), explanation.loop, levels)))
         previous = number
     if explanation.stuck:
         paragraphs.append("\n".join(_stuck(explanation.stuck)))
@@ -62,8 +62,8 @@ def chooser(choice: Choice) -> str:
     return f"{choice.by} of {format_term(choice.subroutine)}" if choice.subroutine else choice.by
 
 
-def _turn(turn: Turn, loop: Sequence[int], levels: float) -> Iterator[str]:
-    yield f"Step {turn.number:,}: {turn.action}{'  (in the loop)' * (turn.number in loop)}"
+def _turn(turn: Turn, loop: range | None, levels: float) -> Iterator[str]:
+    yield f"Step {turn.number:,}: {turn.action}{'  (in the loop)' * bool(loop and turn.number >= loop.start)}"
     lines = [*map(format_return, turn.returns), *_stack(turn.stack)]
     for choice in turn.choices:
         lines += _choice(choice, levels, is_call=choice is not turn.choices[-1])

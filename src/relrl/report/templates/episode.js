@@ -95,7 +95,7 @@ function stepView(step) {
     step.choices.map((choice, place) => choiceView(choice, details?.[place], place < step.choices.length - 1)),
     !step.choices.length && make("p", "meaning", "Drawn at random from the legal actions."),
     !details && step.choices.length > 0
-      && make("p", "meaning", "For the facts behind this step, run ", code(`relrl explain … --steps ${taken + 1}`)),
+      && make("p", "meaning", "For the facts behind this step, make the page with ", code("--steps all")),
   ];
 }
 
@@ -238,7 +238,6 @@ $("filter").oninput = showFacts;
 for (const button of document.querySelectorAll("button.fired")) button.onclick = () => nextUse(button.closest(".line"));
 addEventListener("keydown", onKey);
 addEventListener("hashchange", followLink);
-addEventListener("resize", redraw);
+new ResizeObserver(redraw).observe($("timeline"));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
 followLink();
-redraw();

@@ -7,7 +7,9 @@ function drawTimeline(canvas, steps, cellsOf, loop) {
   const { pen, width, height } = surface(canvas);
   const fills = {}, fill = (hue) => (fills[hue] ??= hue ? colour("--hue", hue) : colour("--accent"));
   const count = Math.min(steps.length, Math.floor(width)), across = width / count, ink = colour("--ink");
-  const columns = Array.from({ length: count }, (_, column) => cellsOf(steps[Math.floor((column * steps.length) / count)]));
+  // Where steps outnumber pixels, an even sample would make bands out of actions that alternate.
+  const sample = (column) => steps[Math.floor(((column + ((column * 0.618) % 1)) * steps.length) / count)];
+  const columns = Array.from({ length: count }, (_, column) => cellsOf(sample(column)));
   const row = height / Math.max(...columns.map((cells) => cells.length));
   pen.font = `11px ${getComputedStyle(canvas).getPropertyValue("--mono")}`;
   pen.textBaseline = "middle";
