@@ -8,6 +8,7 @@ import pytest
 
 import relrl
 from relrl.cli.main import run
+from relrl.logic.reader import parse_rules
 
 ROOT = Path(__file__).parents[1]
 GUIDE = ROOT / "docs" / "python.md"
@@ -53,6 +54,16 @@ def test_the_guides_examples_run(example):
     assert names["simulator"].solved
 
 
+def test_the_guide_to_explanations_shows_what_is_printed(example, capsys):
+    page = ROOT / "docs" / "explain.md"
+    [code], [text] = blocks_of(page, "python"), blocks_of(page, "text")
+    exec(code, {})
+    rules = parse_rules(*blocks_of(ROOT / "README.md", "prolog"))
+    relrl.Policy(relrl.pddl("domain.pddl", "training").domain.signature, rules).save("ferry.pl")
+    run(["explain", "ferry.pl", "domain.pddl", "training/cars-1.pddl"])
+    assert text in capsys.readouterr().out
+
+
 def test_the_readmes_code_runs(example, capsys):
     [code] = blocks_of(ROOT / "README.md", "python")
     exec(code, {})
@@ -61,6 +72,6 @@ def test_the_readmes_code_runs(example, capsys):
 
 def test_the_readmes_commands_learn_the_rules_that_it_shows(example):
     commands = re.findall(r"^    relrl (.*)", (ROOT / "README.md").read_text(), re.MULTILINE)
-    assert [run(command.split()) for command in commands] == [0, 0]
+    assert [run(command.split()) for command in commands] == [0, 0, 0]
     [shown] = blocks_of(ROOT / "README.md", "prolog")
     assert set(map(str, relrl.load("ferry.pl").rules)) == set(shown.splitlines())
