@@ -11,6 +11,7 @@ import relrl
 from relrl.learners.rules.budget import Budget, OutOfWorkError
 from relrl.learners.rules.curriculum import Curriculum
 from relrl.learners.rules.hierarchy.focus import FocusedLaboratory
+from relrl.learners.rules.hierarchy.run import Hierarchy
 from relrl.learners.rules.hierarchy.subgoals import discover
 from relrl.learners.rules.laboratory import Laboratory
 from relrl.policy.file import format_policy, parse_policy
@@ -29,10 +30,10 @@ JARS = """(define (domain jars) (:requirements :typing :negative-preconditions) 
     (:action seal :parameters (?j - jar) :precondition (held ?j) :effect (not (open ?j))))"""
 
 
-def jars(folder, sizes):
+def jars(folder, sizes, fill=True):
     def problem(size):
         names = [f"j{number}" for number in range(size)]
-        goal = [f"(not (open {name}))" for name in names] + [f"(full {name})" for name in names[::2]]
+        goal = [f"(not (open {name}))" for name in names] + [f"(full {name})" for name in names[::2] if fill]
         return f"""(define (problem p) (:domain jars) (:objects {" ".join(names)} - jar)
             (:init (free) {" ".join(f"(open {name})" for name in names)}) (:goal (and {" ".join(goal)})))"""
 
@@ -96,6 +97,47 @@ def test_bystanders_are_not_moved_about_in_exploring(tmp_path):
 def test_a_hierarchy_that_works_is_left_as_it_is(ferry_hierarchy):
     world, training = ferry_hierarchy
     assert str(relrl.train(world, start_from=training.policy).policy) == str(training.policy)
+
+
+@pytest.mark.parametrize("hierarchy", ["auto", "never", "always"])
+def test_a_call_that_is_for_no_goal_is_left_as_it_is(ferry_hierarchy, hierarchy):
+    world, training = ferry_hierarchy
+    calls = "make_at(A, B) :- goal_at(A, B), not at(A, B)."
+    written = edited(training.policy, "make_at(A, B) :- unachieved_at(A, B).", calls)
+    repaired = relrl.train(world, start_from=written, settings={"hierarchy": hierarchy})
+    assert (str(repaired.policy), repaired.evidence.proved_states) == (str(written), 0)
+
+
+def test_a_repair_proves_nothing_of_the_whole_if_a_subroutine_is_inherited(tmp_path):
+    sealing = relrl.train(jars(tmp_path / "a", [1, 2, 3], fill=False), settings=ALWAYS).policy
+    training = relrl.train(jars(tmp_path / "b", [1, 2, 3]), start_from=sealing, settings=ALWAYS)
+    assert (list(training.policy.calls), training.unsolved) == (["undo_open", "make_full"], ())
+    assert training.policy.subroutines[0].rules == sealing.subroutines[0].rules
+    assert training.evidence.proved_states == 0
+
+
+@pytest.mark.parametrize("goal", ["(likes a a)", "(liked a)", "(forall (?x) (likes ?x b))"])
+def test_a_goal_that_no_call_can_take_gets_a_flat_list_and_a_reason(tmp_path, goal):
+    domain = """(define (domain fans) (:predicates (likes ?x ?y) (liked ?x))
+        (:derived (liked ?y) (exists (?x) (likes ?x ?y))) (:action like :parameters (?x ?y) :effect (likes ?x ?y)
+        :precondition (not (likes ?x ?y))))"""
+    problem = f"(define (problem p) (:domain fans) (:objects a b) (:init) (:goal (and (likes b a) {goal})))"
+    training = relrl.train(relrl.pddl(*write_world(tmp_path, domain, {"p.pddl": problem})), settings=ALWAYS)
+    assert (training.unsolved, training.policy.subroutines) == ((), ())
+    assert training.remarks[0].startswith("No subroutines were learned.")
+
+
+def test_a_run_cut_short_keeps_the_subroutines_that_it_has(tmp_path, monkeypatch):
+    errands = Hierarchy._errands
+
+    def interrupt_the_second(hierarchy, subgoal):
+        if subgoal != hierarchy.subgoals[0]:
+            raise KeyboardInterrupt
+        return errands(hierarchy, subgoal)
+
+    monkeypatch.setattr(Hierarchy, "_errands", interrupt_the_second)
+    training = relrl.train(jars(tmp_path, [1, 2, 3]), settings=ALWAYS)
+    assert (training.ended, list(training.policy.calls)) == ("interrupted", ["make_full"])
 
 
 def test_a_broken_subroutine_is_repaired(tmp_path, ferry_hierarchy):

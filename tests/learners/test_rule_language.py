@@ -178,11 +178,12 @@ def test_with_costs_the_safety_check_gives_the_dearest_plan(studies):
         assert steps.tolist() == np.minimum(worst_steps(graph, matches, True), UNSOLVABLE).tolist()
 
 
-def test_only_the_doors_that_bar_a_way_out_are_gates(tmp_path):
-    joins = " ".join(f"(joins {door} {a} {b}) (joins {door} {b} {a})" for door, a, b in ["pab", "qbc", "rcd", "sab"])
+@pytest.mark.parametrize("door", ["?d", "?from", "?to"])
+def test_only_the_doors_that_bar_a_way_out_are_gates(tmp_path, door):
+    joins = " ".join(f"(joins {d} {a} {b}) (joins {d} {b} {a})" for d, a, b in ["pab", "qbc", "rcd", "sab"])
     problem = f"""(define (problem p) (:domain vault) (:objects a b c d - room p q r s - door) (:goal (looted d))
         (:init (in a) (treasure d) {joins} (shut q) (shut r) (shut s) (lever q b) (lever r a) (lever s a)))"""
-    model = relrl.pddl(*write_world(tmp_path, learning_worlds.VAULT, {"p.pddl": problem}))
+    model = relrl.pddl(*write_world(tmp_path, learning_worlds.VAULT.replace("?d", door), {"p.pddl": problem}))
     study = Study(model, model.problems(), wide=True, depth=1)
     database = Dynamics(study.domain, study.vocabulary.background).start(model.problems()[0])
     assert set(database.facts(("reach_in", 1))) == {("reach_in", "a"), ("reach_in", "b")}
@@ -190,11 +191,12 @@ def test_only_the_doors_that_bar_a_way_out_are_gates(tmp_path):
     assert set(database.facts(("next_in", 1))) == {("next_in", "b"), ("next_in", "d")}
 
 
-def test_a_shortage_lasts_until_there_is_a_supply_for_each_open_goal(tmp_path):
+@pytest.mark.parametrize("nail", ["?n", "?stock", "?open"])
+def test_a_shortage_lasts_until_there_is_a_supply_for_each_open_goal(tmp_path, nail):
     domain = """(define (domain fence) (:predicates (lies ?n) (has ?n) (fixed ?p) (post ?p))
         (:action take :parameters (?n) :precondition (lies ?n) :effect (and (has ?n) (not (lies ?n))))
         (:action fix :parameters (?p ?n) :precondition (and (post ?p) (has ?n))
-            :effect (and (fixed ?p) (not (has ?n)))))"""
+            :effect (and (fixed ?p) (not (has ?n)))))""".replace("?n", nail)
     problem = """(define (problem p) (:domain fence) (:objects m n o p q)
         (:init (lies m) (lies n) (has o) (post p) (post q)) (:goal (and (fixed p) (fixed q))))"""
     model = relrl.pddl(*write_world(tmp_path, domain, {"p.pddl": problem}))

@@ -12,7 +12,7 @@ from relrl.files import PathLike
 from relrl.learners.learner import Learner, Progress, Task, Training
 from relrl.learners.own import OwnLearner
 from relrl.logic.reader import read_rules
-from relrl.logic.terms import Rule
+from relrl.logic.terms import Rule, overriding
 from relrl.policy.compatibility import require_compatible
 from relrl.policy.interval import require_averageable
 from relrl.policy.policy import Policy
@@ -76,7 +76,8 @@ def train(
         seed=seed,
         time_limit=time_limit,
         max_steps=max_steps,
-        background=_with_definitions_of(start_from, rules) if start_from else rules,
+        # Where both define a predicate, the background's definition stands, as it may be a correction.
+        background=overriding(rules, start_from.background if start_from else ()),
         start_from=start_from,
         episodes=episodes,
         steps=steps,
@@ -124,12 +125,6 @@ def _background(world: Model | World, name: PathLike) -> tuple[Rule, ...]:
         hint = f"{did_you_mean(str(name), named)} The world's own are: {', '.join(named)}."
         raise InputError(f"the background '{name}' is neither a file nor one of the world's.{hint}")
     return read_rules(name)
-
-
-def _with_definitions_of(policy: Policy, background: tuple[Rule, ...]) -> tuple[Rule, ...]:
-    """Where both define a predicate, the background's definition stands, as it may be a correction."""
-    defined = {rule.head.key for rule in background}
-    return (*background, *(rule for rule in policy.background if rule.head.key not in defined))
 
 
 def _with_subgoal(training: Training, task: Task) -> Training:

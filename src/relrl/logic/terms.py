@@ -199,6 +199,19 @@ def graph_predicates(literal: Distance | Closer) -> tuple[Predicate, Predicate]:
     return (literal.edge.name, len(literal.edge.args) + 2), (literal.target.name, len(literal.target.args) + 1)
 
 
+def atom_of(literal: Literal) -> Term:
+    """Of a literal that is an atom, or the negation of one."""
+    atom = literal.body[0] if isinstance(literal, Not) else literal
+    assert isinstance(atom, Term)
+    return atom
+
+
+def overriding(rules: Iterable[Rule], others: Iterable[Rule]) -> tuple[Rule, ...]:
+    """Some rules, and those of some others that define a predicate of their own."""
+    defined = group_by_head(own := tuple(rules))
+    return *own, *(rule for rule in others if rule.head.key not in defined)
+
+
 def needed_rules(bodies: Iterable[Body], rules: Iterable[Rule]) -> tuple[Rule, ...]:
     """The rules that the bodies depend on, directly or not, in their given order."""
     rules = tuple(rules)

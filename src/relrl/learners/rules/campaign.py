@@ -60,7 +60,7 @@ class Campaign:
                 self._report(grade)
                 if self._best is None or grade.merit > self._best[0].merit:
                     self._best, idle = (grade, clauses, round_), 0
-                self.succeeded = not grade.failures and not grade.doubts
+                self.succeeded = grade.passes
                 yield grade
                 if self.succeeded:
                     return

@@ -42,6 +42,10 @@ class Grade(NamedTuple):
     """How many more doubts the tests that were left out would have raised, by estimate."""
 
     @property
+    def passes(self) -> bool:
+        return not self.failures and not self.doubts
+
+    @property
     def progress(self) -> tuple[int, float, int]:
         """How far the policy gets, whatever its size. Doubts count only when they are halved."""
         return len(self.solved), self.headway, -(len(self.doubts) + self.unseen).bit_length()

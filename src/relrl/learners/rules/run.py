@@ -45,7 +45,16 @@ class Run:
         unsolved, unsolvable = self._last_look(policy, best[0].solved if best else [], hurried=ended != "finished")
         evidence, remarks = (self._evidence(*best), best[0].remarks) if best else (Evidence(), ())
         seconds = cpu_seconds() - self._began
-        return Training(policy, len(self._given), unsolved, unsolvable, seconds, ended, evidence, remarks=remarks)
+        return Training(
+            policy,
+            len(self._given),
+            unsolved,
+            unsolvable,
+            seconds,
+            ended,
+            evidence,
+            remarks=(*self._race.remarks, *remarks),
+        )
 
     def _train(self) -> None:
         self._task.progress(Progress("exploring", 0, len(self._given)))

@@ -7,7 +7,7 @@ missing for an action which achieves an open goal or a needed fact.
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from relrl.logic.signature import OBJECT
+from relrl.logic.signature import OBJECT, fresh_name
 from relrl.logic.terms import Argument, Body, Compare, Not, Predicate, Rule, Term, Var, substitute, variables
 from relrl.worlds.model import Domain, Schema
 
@@ -73,7 +73,8 @@ def _can_be_added(domain: Domain, predicate: Predicate) -> bool:
 
 def _none_will_do(atom: Term, lasting: list[Term], want: Term) -> Not:
     """No instance of the atom that would serve the same want holds yet."""
-    free = {variable: Var(f"Other{variable.name}") for variable in variables(atom) if variable not in want.args}
+    taken = {variable.name for variable in variables(atom, want, *lasting)}
+    free = {old: Var(fresh_name(f"Other{old.name}", taken)) for old in variables(atom) if old not in want.args}
     related = [other for other in lasting if free.keys() & variables(other)]
     return Not(substitute((atom, *related), free))
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from relrl.learners.rules.derived.definitions import Background
 from relrl.learners.rules.derived.needs import Reach, Want
-from relrl.learners.rules.derived.routes import FROM, TO, Route, shifts
-from relrl.logic.terms import Body, Literal, Not, Rule, Term, Var, substitute, variables
+from relrl.learners.rules.derived.routes import Route, shifts
+from relrl.logic.terms import Body, Literal, Not, Rule, Term, Var, atom_of, variables
 from relrl.worlds.model import Schema
 
 
@@ -27,50 +27,46 @@ def passages(background: Background) -> Passages:
     for schema in background.domain.schemas:
         found.routes.append([])
         for moved, origin, destination in shifts(schema):
-            body = substitute(_conditions(schema, moved, origin, destination), {origin: FROM, destination: TO})
-            gates = [literal for literal in body if _atom(literal).key in background.domain.fluents]
+            body, ends = _conditions(schema, moved, origin, destination), (origin, destination)
+            gates = [literal for literal in body if atom_of(literal).key in background.domain.fluents]
             if gates:
-                name = background.name("passage", moved.name, body)
-                background.add([Rule(Term(name, FROM, TO), body)])
-                ends = schema.action.args.index(origin), schema.action.args.index(destination)
-                found.routes[-1].append(Route(name, (), *ends, changes=True))
-                found.reaches.append(reach := _reach(background, moved, origin, name))
-                found.gates.extend(_gates(background, reach, body, gates))
+                passage = Term(background.name("passage", moved.name, (ends, body)), *ends)
+                background.add([Rule(passage, body)])
+                places = schema.action.args.index(origin), schema.action.args.index(destination)
+                found.routes[-1].append(Route(passage.name, (), *places, changes=True))
+                found.reaches.append(reach := _reach(background, moved, passage))
+                found.gates.extend(_gates(background, reach, Rule(passage, body), gates))
     return Passages([list(dict.fromkeys(own)) for own in found.routes], found.reaches, found.gates)
 
 
 def _conditions(schema: Schema, moved: Term, origin: Var, destination: Var) -> Body:
-    """The preconditions on a move's two ends and on what links them, whoever moves. None if nothing links them."""
+    """The preconditions on a move's two ends and on what links them, whoever moves, if something links them."""
     mover = set(variables(moved)) - {origin}
-    literals = [each for each in schema.precondition if _is_plain(each) and _atom(each).key != moved.key]
+    literals = [each for each in schema.precondition if _is_plain(each) and atom_of(each).key != moved.key]
     literals = [each for each in literals if variables(each) and mover.isdisjoint(variables(each))]
     links = [each for each in literals if isinstance(each, Term) and {origin, destination} <= set(each.args)]
     return tuple(each for each in literals if set(variables(each)) <= set(variables(*links)))
 
 
-def _reach(background: Background, moved: Term, origin: Var, passage: str) -> Reach:
-    name = background.name("reach", moved.name, moved.args.index(origin))
-    here = Rule(Term(name, FROM), (substitute(moved, {origin: FROM}),))
-    background.add([here, Rule(Term(name, TO), (Term(name, FROM), Term(passage, FROM, TO)))])
-    return Reach(name, moved.key, moved.args.index(origin))
+def _reach(background: Background, moved: Term, passage: Term) -> Reach:
+    position = moved.args.index(passage.args[0])
+    name = background.name("reach", moved.name, position)
+    here, there = (Term(name, end) for end in passage.args)
+    background.add([Rule(here, (moved,)), Rule(there, (here, passage))])
+    return Reach(name, moved.key, position)
 
 
-def _gates(background: Background, reach: Reach, body: Body, gates: list[Literal]) -> Iterator[Want]:
-    way_out = Term(reach.name, FROM), *(literal for literal in body if literal not in gates)
+def _gates(background: Background, reach: Reach, passage: Rule, gates: list[Literal]) -> Iterator[Want]:
+    body, (here, there) = passage.body, (Term(reach.name, end) for end in passage.head.args)
+    way_out = here, *(literal for literal in body if literal not in gates)
     for gate in gates:
-        atom = _atom(gate)
+        atom = atom_of(gate)
         barred = *way_out, Not((atom,)) if gate is atom else atom
         if set(variables(*body)) <= set(variables(*(literal for literal in barred if isinstance(literal, Term)))):
             name = background.name("gate", atom.name, gate is atom)
-            background.add([Rule(Term(name, *atom.args), (*barred, Not((Term(reach.name, TO),))))])
+            background.add([Rule(Term(name, *atom.args), (*barred, Not((there,))))])
             yield Want(atom.key, name, gate is atom)
 
 
 def _is_plain(literal: Literal) -> bool:
     return isinstance(literal.body[0] if isinstance(literal, Not) and len(literal.body) == 1 else literal, Term)
-
-
-def _atom(literal: Literal) -> Term:
-    atom = literal.body[0] if isinstance(literal, Not) else literal
-    assert isinstance(atom, Term)
-    return atom

@@ -9,7 +9,7 @@ from relrl.logic.signature import NUMBER
 from relrl.logic.terms import Predicate, Rule, Term, Var, substitute, variables
 from relrl.worlds.model import Domain, Schema
 
-FROM, TO = Var("From"), Var("To")
+_FROM, _TO = Var("From"), Var("To")
 
 
 class Route(NamedTuple):
@@ -35,7 +35,7 @@ class _Move(NamedTuple):
 
     @property
     def arguments(self) -> tuple[Var, ...]:
-        return (*(Var(f"C{index}") for index in range(len(self.route.context))), FROM, TO)
+        return (*(Var(f"C{index}") for index in range(len(self.route.context))), _FROM, _TO)
 
 
 def routes(background: Background) -> list[list[Route]]:
@@ -83,4 +83,4 @@ def _moves(domain: Domain, schema: Schema) -> Iterator[_Move]:
             names = {variable: Var(f"_{index}") for index, variable in enumerate(variables(link))}
             names |= {variable: Var(f"C{index}") for index, variable in enumerate(context)}
             places = tuple(map(parameters.index, context)), parameters.index(origin), parameters.index(destination)
-            yield _Move(before.name, substitute(link, names | {origin: FROM, destination: TO}), Route("", *places))
+            yield _Move(before.name, substitute(link, names | {origin: _FROM, destination: _TO}), Route("", *places))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from relrl.kernels import Indices
-from relrl.learners.rules.hierarchy.subgoals import Subgoal, atom_of, calling, calls_for
+from relrl.learners.rules.hierarchy.subgoals import Subgoal, calling, calls_for
 from relrl.learners.rules.laboratory import Examiner, Laboratory
 from relrl.logic.engine import Database
-from relrl.logic.terms import Predicate, Term
+from relrl.logic.terms import Predicate, Term, atom_of
 from relrl.policy.policy import Policy
 from relrl.worlds.dynamics import ACTION, Dynamics
 from relrl.worlds.model import Domain, Problem, Schema

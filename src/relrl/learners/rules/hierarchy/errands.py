@@ -35,8 +35,10 @@ class Errands(Examiner):
                     continue
                 if episode.status != "solved":
                     left = dataclasses.replace(self._left(problem, state.terms(before)), goal=(goal,))
-                    yield Failure(left, seed, len(episode.actions), share=done / len(calls))
-                    break
+                    # If an earlier call has put the goal out of reach, that is for the order of the calls to avoid.
+                    if not self._lab.rules_out(left):
+                        yield Failure(left, seed, len(episode.actions), share=done / len(calls))
+                        break
                 cost += episode.cost
             else:
                 yield cost

@@ -14,6 +14,7 @@ from relrl.learners.rules.hierarchy.focus import FocusedLaboratory
 from relrl.learners.rules.hierarchy.subgoals import Subgoal, calling, calls_for, discover
 from relrl.learners.rules.judging import Grade, Judge, Tests
 from relrl.learners.rules.laboratory import Laboratory
+from relrl.logic.terms import overriding
 from relrl.policy.policy import Policy
 from relrl.worlds.model import Problem
 
@@ -39,7 +40,7 @@ class Hierarchy:
         for _ in range(min(_PASSES, len(self.subgoals))):
             if self._order:
                 yield (grade := judge.grade(self._policy))
-                if not grade.failures and not grade.doubts:
+                if grade.passes:
                     return
             for subgoal in self.subgoals:
                 yield from self._learn_subroutine(subgoal, judge)
@@ -53,9 +54,12 @@ class Hierarchy:
         return iter(())
 
     def proof(self, policy: Policy) -> tuple[int, int]:
-        """The problems and the states that a policy's subroutines are proved on."""
-        authors = [contest.best[1] for contest in self._contests.values() if contest.best]
-        proofs = [author.proof(routine) for author in authors for routine in policy.subroutines]
+        """The problems and the states that a policy's subroutines are proved on, if each is on some."""
+        authors = {subgoal.name: contest.best[1] for subgoal, contest in self._contests.items() if contest.best}
+        named = zip(policy.calls, policy.subroutines, strict=True)
+        proofs = [authors[name].proof(routine) if name in authors else (0, 0) for name, routine in named]
+        if not all(problems for problems, _ in proofs):
+            return 0, 0
         return sum(problems for problems, _ in proofs), sum(states for _, states in proofs)
 
     @property
@@ -70,8 +74,7 @@ class Hierarchy:
         for gained in contest.run(curriculum, Judge(lab, self._curriculum.tests, curriculum.inherited, examiner)):
             self._routines[subgoal] = self._grade_of(subgoal).policy
             # The whole is graded on the way, so that it stands if the work is cut short.
-            is_whole = len(self._routines) == len(self.subgoals) and not self._grade_of(subgoal).failures
-            yield whole.grade(self._policy) if gained and is_whole else None
+            yield whole.grade(self._policy) if gained and not self._grade_of(subgoal).failures else None
         contest.polish()
         self._routines[subgoal] = self._grade_of(subgoal).policy
 
@@ -79,7 +82,7 @@ class Hierarchy:
         lab = CallLaboratory(self._lab, dict(self._routines))
         curriculum = self._part(lab, self._curriculum.problems, self._order, self._curriculum.census)
         # Tested where a subroutine is at fault, an order would only learn to dodge that by accident.
-        doubted = any(grade.doubts or grade.failures for grade in map(self._grade_of, self.subgoals))
+        doubted = not all(self._grade_of(subgoal).passes for subgoal in self.subgoals)
         tests = Tests(self._curriculum.problems) if doubted else self._curriculum.tests
         contest = Contest(lab, self._depth, self._rng)
         for _ in contest.run(curriculum, Judge(lab, tests, curriculum.inherited, lab.examiner)):
@@ -93,10 +96,8 @@ class Hierarchy:
     def _part(
         self, lab: Laboratory, problems: Sequence[Problem], start: Policy | None, census: Census | None
     ) -> Curriculum:
-        given, rules = self._curriculum.given, start.rules if start else ()
-        defined = {rule.head.key for rule in given}
-        own = [rule for rule in start.background if rule.head.key not in defined] if start else []
-        return Curriculum(lab, problems, [*given, *own], rules, self._rng, census)
+        given = overriding(self._curriculum.given, start.background if start else ())
+        return Curriculum(lab, problems, given, start.rules if start else (), self._rng, census)
 
     def _errands(self, subgoal: Subgoal) -> list[Problem]:
         """A sample of the problems that have a real one's start, and one of its goals."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from relrl.errors import InputError
 from relrl.learners.rules.rendering import policy_for
 from relrl.logic.signature import UNACHIEVED, UNWANTED, fresh_name
-from relrl.logic.terms import Literal, Not, Predicate, Rule, Term, Var
+from relrl.logic.terms import Literal, Not, Predicate, Rule, Term, Var, atom_of
 from relrl.policy.policy import Policy
 from relrl.worlds.goals import ground_atom
 from relrl.worlds.model import Domain, Problem
@@ -50,18 +50,12 @@ class Subgoal(NamedTuple):
         return Term(self.name, *atom.args) if (atom.key, atom is goal) == (self.predicate, self.positive) else None
 
 
-def atom_of(literal: Literal) -> Term:
-    """Of an atom, or of its negation."""
-    atom = literal.body[0] if isinstance(literal, Not) else literal
-    assert isinstance(atom, Term)
-    return atom
-
-
 def discover(domain: Domain, problems: Sequence[Problem], known: Iterable[Subgoal] = ()) -> list[Subgoal]:
-    """One for each kind of literal in the goals. There are none if a goal is more than a list of literals."""
-    signature, kinds = domain.signature, set()
+    """One for each kind of literal in the goals. There are none if some goal could not be left to a call."""
+    signature, kinds, derived = domain.signature, set(), {axiom.head.key for axiom in domain.axioms}
     for goal in (goal for problem in problems for goal in problem.goal):
-        if not (atom := ground_atom(signature, goal)):
+        # The arguments of a call are distinct objects.
+        if not (atom := ground_atom(signature, goal)) or atom.key in derived or len(set(atom.args)) < len(atom.args):
             return []
         kinds.add((atom.key, atom is goal))
     subgoals = list(known)
