@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 from markupsafe import Markup
 
+from relrl.bulk import rarely_collecting
 from relrl.induction.tree import Tree
 from relrl.policy.policy import Policy
 from relrl.report.policy_view import PartView, policy_parts, tree_part
@@ -20,6 +21,7 @@ if TYPE_CHECKING:  # It imports the engine, which `show` need not wait for.
 _INTERVAL = re.compile(r"\([-+\d.,e%]+ to [-+\d.,e%]+\)(?=</td>)")
 
 
+@rarely_collecting()
 def policy_page(shown: Policy | Tree, title: str) -> str:
     return _render("policy.html", title=title, subject=_subject(shown), parts=_parts(shown))
 
@@ -29,6 +31,7 @@ def card(shown: Policy | Tree) -> str:
     return _render("card.html", subject=_subject(shown), parts=_parts(shown))
 
 
+@rarely_collecting()
 def explanation_page(explanation: "Explanation", steps: Iterable[int] | None = None) -> str:
     from relrl.policy.explaining.text import outcome, remarks
     from relrl.report.episode_view import episode_data

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from relrl.bulk import rarely_collecting
 from relrl.errors import InputError
 from relrl.files import PathLike, write_text
 from relrl.logic.terms import Term
@@ -115,6 +116,7 @@ class Explanation:
         end = self.loop[-1] if self.loop else self.steps
         return [*range(1, end + 1)] if end <= most else [*range(1, most // 2 + 1), *range(end - most // 2 + 1, end + 1)]
 
+    @rarely_collecting()
     def text(self, steps: Iterable[int] | None = None) -> str:
         """Some steps in words, and how the episode ended."""
         from relrl.policy.explaining.text import format_explanation
@@ -155,6 +157,7 @@ class Explanation:
         return tuple(Return(call, self._inquiry.achieved(steps, call)) for call in ended) if self._inquiry else ()
 
 
+@rarely_collecting()
 def explain(
     policy: Policy | None,
     world: Model | World,
