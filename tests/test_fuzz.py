@@ -57,6 +57,7 @@ def test_aggregates_within_aggregates_take_no_exponential_time(changed):
         ("ace-settings", "models/data.s", "worth(X), X", "worth(f(X), X), X", "data.s:3:1: expected an atom and"),
         ("problem", "lift/problem.pddl", "first) 1", "first) 1e308", "problem.pddl:4:.* limit on a cost or a reward"),
         ("ace-data", "keys/data.kb", "p2, empty", "p2, f(X)", "data.kb:2:1: the value of .* has a variable"),
+        ("policy", "p-tree/policy.pl", "on, [block, object]", "on, [block, number]", "policy.pl:22:1: .* is a number"),
         ("modes", "untyped/modes.s", "goal_on(A, B)", "A < B", "modes.s: .* nothing binds"),
     ],
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from relrl.errors import InputError, Location
 from relrl.logic.reader import parse_rules
 from relrl.logic.rewriting import with_names
-from relrl.logic.signature import OBJECT, Signature
+from relrl.logic.signature import NUMBER, OBJECT, Signature
 from relrl.logic.strata import Definitions
 from relrl.logic.terms import Body, Compare, Not, Rule, Term, Var, substitute, variables
 from relrl.worlds.goals import any_arguments
@@ -32,6 +32,8 @@ def check_subgoal(subgoal: Rule, signature: Signature, axioms: Sequence[Rule]) -
     if parameters != variables(parameters) or not set(parameters) <= set(variables(subgoal.body)):
         raise InputError("a subgoal's parameters must be distinct variables of its query.", subgoal.where)
     require_predicates(subgoal.body, state_predicates(signature, axioms), signature.name, subgoal.where)
+    if NUMBER in parameter_types(subgoal, signature):
+        raise InputError("a subgoal's parameters must be objects, and one is a number.", subgoal.where)
     Definitions(axioms).clauses(subgoal, given=variables(parameters))
 
 
