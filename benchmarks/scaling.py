@@ -2,7 +2,7 @@
 
 The three functions' columns are CPU seconds, with reading. Time that grows in step with the job has a ratio of 10.
   act ms      the median decision of an agent that is shown each whole state, over the first 200 steps
-  command     the wall seconds and the peak MB of `relrl solve`, start-up included
+  command     the CPU seconds and the peak MB of `relrl solve`, start-up included
 """
 
 import argparse
@@ -51,7 +51,7 @@ def measured(policy_file: Path, domain: Path, problem: Path) -> dict[str, float]
         "evaluate": seconds(lambda: relrl.evaluate(policy, relrl.pddl(domain, problem))),
         "check": seconds(lambda: relrl.check(relrl.pddl(domain, problem))),
         "act ms": 1000 * statistics.median(decision_seconds(policy, relrl.pddl(domain, problem))),
-        "command s": command.seconds,
+        "command s": command.cpu_seconds,
         "command MB": round(command.megabytes),
     }
 
