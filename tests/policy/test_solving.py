@@ -40,6 +40,19 @@ def test_plans_are_valid(tmp_path, random_ties):
     assert not is_valid_plan(domain, outcomes[1].problem, outcomes[0].plan)
 
 
+@pytest.mark.parametrize(
+    ("goal", "lacking"),
+    [
+        ("(forall (?c - car) (at ?c east))", "at('car-1', east)"),
+        ("(forall (?c - car) (not (at ?c west)))", "not at('car-1', west)"),
+        ("(and (forall (?c - car) (at ?c west)) (exists (?d - car) (on ?d)))", "on(D), car(D)"),
+    ],
+)
+def test_a_goal_for_all_objects_is_reported_by_one_that_fails_it(solve_one, goal, lacking):
+    outcome = solve_one(ferry_policy(""), FERRY, ferry_problem(goal=goal))
+    assert outcome.reason.endswith(f"No rule fires at the start. Unachieved: {lacking}.")
+
+
 def test_the_cost_is_the_sum_of_the_action_costs(solve_one):
     outcome = solve_one(roads_policy(), ROADS, DETOUR)
     assert (outcome.actions, outcome.cost, outcome.plan) == ((("drive", "a", "b"), ("drive", "b", "home")), 5, None)

@@ -1,14 +1,14 @@
 """Why a policy did not reach the goal, and whether anything could have."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from relrl.kernels import Indices
 from relrl.logic.engine import STEPS_PER_SECOND, Database, TooMuchWorkError
 from relrl.logic.printer import format_body
-from relrl.logic.signature import Signature
-from relrl.logic.terms import Body
+from relrl.logic.signature import OBJECT, Signature
+from relrl.logic.terms import Body, Literal, Not, Rule, Term, substitute, variables
 from relrl.policy import acting
 from relrl.policy.choosing import Frame, compile_rules, stack_of
 from relrl.policy.player import Episode, Player
@@ -96,8 +96,29 @@ def unachieved(signature: Signature, goal: Body, state: Database) -> str:
     names = companions(signature)
     missed = {(names[fact.key][1], *fact.args) for fact in state.facts(*missed_predicates(signature, goal))}
     literals = [literal for literal in goal if ground_atom(signature, literal) in missed]
-    literals = literals or [literal for literal in goal if not ground_atom(signature, literal)]
+    literals = literals or _unmet(signature, [each for each in goal if not ground_atom(signature, each)], state)
     return f" Unachieved: {some_of([format_body((literal,)) for literal in literals])}." if literals else ""
+
+
+def _unmet(signature: Signature, literals: list[Literal], state: Database) -> list[Literal]:
+    """One failing instance of each literal that says "for all"; or, if those all hold, the other literals."""
+    outer = variables(*(literal for literal in literals if not isinstance(literal, Not)))
+    universal = [each for each in literals if isinstance(each, Not) and set(variables(each)).isdisjoint(outer)]
+    instances = [instance for each in universal for instance in _counterexample(signature, each, state)]
+    return instances or [literal for literal in literals if literal not in universal]
+
+
+def _counterexample(signature: Signature, literal: Not, state: Database) -> Iterator[Literal]:
+    """The negation for values that make it false, if there are any, without the tests of their types."""
+    own = variables(*(each for each in literal.body if isinstance(each, Term)))
+    for witness in state.solutions(state.program.compile([Rule(Term("witness", *own), literal.body)]), most=1):
+        body: Body = substitute(literal.body, dict(zip(own, witness.args, strict=True)))
+        types = set(map(signature.type_predicate, (OBJECT, *signature.types)))
+        match tuple(each for each in body if not (isinstance(each, Term) and each.name in types)) or body:
+            case (Not((wanted,)),):
+                yield wanted
+            case rest:
+                yield Not(rest)
 
 
 def some_of(items: Sequence[object]) -> str:
