@@ -1,7 +1,11 @@
 """What `solve` tells and offers when the policy fails."""
 
+from dataclasses import replace
+
 import pytest
 from small_worlds import ferry_policy
+
+import relrl
 
 
 @pytest.fixture(autouse=True)
@@ -42,3 +46,11 @@ def test_nothing_is_offered_for_a_problem_without_a_plan(command):
     assert code == 1
     assert "The problem is unsolvable" in out
     assert "repair" not in out
+
+
+def test_no_repair_is_offered_for_a_policy_that_train_would_refuse(command, folder):
+    carry = relrl.subroutine(ferry_policy(""), "carry(Car) :- at(Car, east)")
+    replace(ferry_policy("board(_, _)."), subroutines=(carry,)).save(folder / "mixed.pl")
+    code, out, _ = command("solve mixed.pl domain.pddl problems")
+    assert (code, "repair" in out) == (1, False)
+    assert out.startswith("stuck         1 step  ")

@@ -65,7 +65,7 @@ def solve(
     solved = [outcome for outcome in outcomes if outcome.solved]
     searched = sum(outcome.searched for outcome in solved)
     failed = any((outcome.searched or not outcome.solved) and not outcome.unsolvable for outcome in outcomes)
-    repair = _repair_command(policy, world, options, seed) if failed and opened and not opened.decision else None
+    repair = _repair_command(policy, world, options, seed) if failed and opened and _can_repair(opened) else None
     if json:
         problems = list(map(describe_outcome, outcomes))
         print_json({"solved": len(solved), "solved_by_search": searched, "repair": repair, "problems": problems})
@@ -82,6 +82,16 @@ def solve(
         if failed and not search:
             print("To search for the plans that the policy does not find, add --search.")
     return Exit.DONE if len(solved) == len(outcomes) else Exit.UNSOLVED
+
+
+def _can_repair(policy: "relrl.Policy") -> bool:
+    from relrl.learners.rules.hierarchy.subgoals import require_repairable
+
+    try:
+        require_repairable(policy, can_call=True)
+    except relrl.InputError:
+        return False
+    return True
 
 
 def _repair_command(policy: str, world: list[str], options: WorldOptions, seed: int) -> str:
@@ -106,6 +116,7 @@ def describe_outcome(outcome: "relrl.Outcome") -> dict[str, Any]:
 def format_outcome(outcome: "relrl.Outcome") -> str:
     cost = "" if outcome.cost == outcome.steps else f"  (cost {outcome.cost:,})"
     how = "  (by search)" if outcome.searched and outcome.solved else ""
-    line = f"{outcome.status:7} {outcome.steps:7,} steps {outcome.seconds:6.2f} s  {outcome.problem}{cost}{how}"
+    steps = "step " if outcome.steps == 1 else "steps"
+    line = f"{outcome.status:7} {outcome.steps:7,} {steps} {outcome.seconds:6.2f} s  {outcome.problem}{cost}{how}"
     notes = outcome.reason, f"An old plan was kept: {outcome.old_plan}" if outcome.old_plan else None
     return "\n        ".join([line, *filter(None, notes)])
