@@ -84,3 +84,12 @@ def test_steps_that_are_none_are_refused(command, option, message):
     code, out, err = command(f"explain ferry.pl domain.pddl problems {option}")
     assert (code, out) == (2, "")
     assert message in err
+
+
+@pytest.mark.parametrize("name", ["kept.pl", "kept.toml"])
+@pytest.mark.parametrize("words", ["show policy.pl", "explain policy.pl domain.pddl problems"])
+def test_a_page_is_not_written_over_a_policy_or_a_study(command, words, name):
+    ferry_policy().save("policy.pl")
+    Path(name).write_text("mine")
+    assert command(f"{words} --html {name}").code == 2
+    assert Path(name).read_text() == "mine"

@@ -158,6 +158,14 @@ class Hostile:
         return [], -1, False, False
 
 
+def test_a_derived_goal_is_not_shown_as_missing_when_it_holds(visit, tmp_path):
+    domain = FERRY.replace("(empty))\n", "(empty) (done))\n  (:derived (done) (not (empty)))\n", 1)
+    world = relrl.pddl(*write_world(tmp_path, domain, {"p.pddl": ferry_problem(goal="(done)")}))
+    explanation = relrl.explain(None, world)
+    assert explanation.status == "solved"
+    assert texts(visit(explanation.html()), ".goal") == ["Goal:done"]
+
+
 def test_a_name_that_is_markup_stays_text(visit):
     name = format_term(MARKUP)
     rules = parse_rules(f"go(X) :- {format_term(MARKUP + '2')}(X), X = {name}.")

@@ -58,6 +58,30 @@ def test_a_users_learner_runs_and_only_an_edit_makes_its_runs_again(tmp_path):
     assert reproduce(tmp_path, OWN).resumed == 0
 
 
+def test_an_edit_to_an_imported_module_makes_the_runs_again(tmp_path):
+    (tmp_path / "mine.py").write_text(f"import helper_of_mine\n{LEARNER}")
+    (tmp_path / "helper_of_mine.py").write_text("")
+    reproduce(tmp_path, OWN)
+    (tmp_path / "unrelated.py").write_text("")
+    assert reproduce(tmp_path, OWN).resumed == 4
+    (tmp_path / "helper_of_mine.py").write_text("CHANGED = True")
+    assert reproduce(tmp_path, OWN).resumed == 0
+
+
+def test_the_test_has_the_step_limit_of_the_training_world(tmp_path):
+    (tmp_path / "mine.py").write_text(LEARNER)
+    assert reproduce(tmp_path, f"size = 20\nmax_steps = 2\n{OWN}").results.values("solved") == [0, 0, 0, 0]
+
+
+def test_a_users_copy_of_a_policy_outlives_the_next_run(tmp_path):
+    (tmp_path / "mine.py").write_text(LEARNER)
+    reproduce(tmp_path, OWN)
+    policy = min((tmp_path / "out" / "policies").iterdir())
+    copy = policy.rename(policy.with_stem(f"{policy.stem}-repaired"))
+    reproduce(tmp_path, OWN)
+    assert copy.exists()
+
+
 PLAIN = """
 import relrl
 from relrl.logic.reader import parse_rules

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from relrl.cli.progress import Bar
 
 _json_stream: ContextVar[TextIO] = ContextVar("json_stream")
-_SOURCES = {".pddl": "a PDDL", ".rddl": "an RDDL", ".py": "a Python"}
+_SOURCES = {".pddl": "a PDDL", ".rddl": "an RDDL", ".py": "a Python", ".toml": "a TOML", ".pl": "a Prolog"}
+_IN_PROLOG = ("policy", "tree", "program")
 
 
 class Exit(IntEnum):
@@ -86,7 +87,8 @@ def require_writable(output: Path, inputs: Iterable[Path], noun: str, besides: P
             raise InputError("the file is read-only.", where)
         if target.exists() and any(path.exists() and path.samefile(target) for path in inputs):
             raise InputError(f"this file is one of the inputs. Save the {noun} to another.", where)
-        if target.exists() and (kind := _SOURCES.get(target.suffix.lower(), "")):
+        kind = _SOURCES.get(suffix := target.suffix.lower(), "")
+        if target.exists() and kind and not (suffix == ".pl" and noun in _IN_PROLOG):
             raise InputError(f"this is {kind} file. Save the {noun} to another.", where)
         tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
     except OSError as error:

@@ -25,13 +25,14 @@ def show(
     from relrl.induction.file import holds_tree  # Help pages need not wait for it.
 
     loaded = relrl.load_tree(file) if prolog or holds_tree(file) else relrl.load(file)
+    if html:
+        require_writable(html, [file], "page", besides=prolog)
     if prolog and isinstance(loaded, relrl.Tree):
         require_writable(prolog, [file], "program")
         write_text(prolog, loaded.to_prolog())
     if html:
         from relrl.report.pages import policy_page
 
-        require_writable(html, [file], "page", besides=prolog)
         write_text(html, policy_page(loaded, file.name))
     if json:
         print_json(describe_tree(loaded) if isinstance(loaded, relrl.Tree) else describe_policy(loaded))

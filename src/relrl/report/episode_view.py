@@ -60,6 +60,9 @@ class _Packer:
         """The first state, the goal, and all the facts."""
         changing, predicates = {fact.key for fact in self._facts}, _Numbers()
         atoms = [(literal, ground_atom(recording.signature, literal)) for literal in recording.goal]
+        # The page follows only stored facts, so it shows a derived one as it does a query.
+        derived = {axiom.head.key for axiom in recording.axioms}
+        atoms = [(literal, atom if atom and atom.key not in derived else None) for literal, atom in atoms]
         goal = [[self._facts[atom], atom is literal] for literal, atom in atoms if atom]
         own = [fact for fact in recording.facts if fact.name in recording.signature.predicates]
         fixed = [fact for fact in own if fact.key not in changing and fact not in self._facts]

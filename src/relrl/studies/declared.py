@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +42,8 @@ class DeclaredStudy:
         self._name, self._folder, self._declared = path.stem, path.resolve().parent, read_declaration(path)
         declared = self._declared
         own_world = {"world": declared.world, "world_set": declared.settings | declared.test.settings}
-        inherited = {} if declared.test.world else {**own_world, "goal": declared.test.goal or declared.goal}
-        self._test = msgspec.structs.replace(declared.test, **inherited)
+        own_world |= {key: getattr(declared.test, key) or getattr(declared, key) for key in ("goal", "max_steps")}
+        self._test = declared.test if declared.test.world else msgspec.structs.replace(declared.test, **own_world)
         self._learners = {table.label or table.name: table for table in declared.learner}
         if len(self._learners) < len(declared.learner):
             raise InputError(
@@ -122,7 +123,7 @@ class DeclaredStudy:
         words = [table.name, table.background or "", table.language or "", *table.subroutines]
         words += [word for world in worlds for word in _words(world)]
         for path in files_named([self._resolved(word) for word in words if word]):
-            for file in sorted(path.rglob("*.*ddl")) if path.is_dir() else [path] * path.is_file():
+            for file in _contents(path):
                 digest.update(file.read_bytes())
         return f"#{digest.hexdigest()[:8]}"
 
@@ -136,9 +137,21 @@ class DeclaredStudy:
         return str(self._folder / word) if (self._folder / (python_file(word) or word)).exists() else word
 
 
+def _contents(path: Path) -> list[Path]:
+    """A folder's problems, or a file with any modules that it imports from beside it."""
+    if not path.is_file():
+        return sorted(path.rglob("*.*ddl"))
+    finder = ModuleFinder([str(path.parent)])
+    if path.suffix == ".py":
+        finder.run_script(str(path))
+    files = (vars(module)["__file__"] for module in finder.modules.values())
+    return sorted({path, *map(Path, filter(None, files))})
+
+
 def _save_policies(finished: Sequence[tuple[Job, Outcome]], folder: Path) -> None:
     """Each under the number of its row in the summary. Those of runs that an edit has dropped go."""
-    rows, stale = dict[str, int](), set(folder.glob("[0-9]*-seed-[0-9]*.pl"))
+    rows = dict[str, int]()
+    stale = {file for file in folder.glob("*.pl") if re.fullmatch(r"\d+-[\w-]*-seed-\d+", file.stem, re.ASCII)}
     for job, outcome in finished:
         words = "-".join(re.findall(r"\w+", job.label, re.ASCII))[:_LONGEST_NAME]
         file = folder / f"{rows.setdefault(job.label, len(rows) + 1)}-{words}-seed-{job.seed}.pl"

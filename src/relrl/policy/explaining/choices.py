@@ -131,7 +131,7 @@ class Table(Rules):
         self._states = states
 
     def misses(self) -> tuple[Miss, ...]:
-        return (Miss("the table", "", "this state", ()),)
+        return (Miss("the table", "", "a legal action for this state", ()),)
 
     def _text(self, line: int, rule: Rule) -> str:
         return str(self._states[line].head)
