@@ -47,13 +47,14 @@ def run_relrl(policy: relrl.Policy | None, domain: Path, problem: Path, limit: i
 
 def run_lama(domain: Path, problem: Path, limit: int, work: Path) -> Attempt:
     driver = Path(find_spec("up_fast_downward").origin).parent / "downward" / "fast-downward.py"
-    limits = ["--overall-time-limit", f"{limit}s", "--overall-memory-limit", "2000M"]
+    # It rounds down what is left of the limit for each of its stages.
+    limits = ["--overall-time-limit", f"{limit + 1}s", "--overall-memory-limit", "2000M"]
     plan, began = work / "sas_plan", _childrens_seconds()
     plan.unlink(missing_ok=True)
     command = [sys.executable, driver, "--alias", "lama-first", *limits, domain, problem]
     output = subprocess.run(command, cwd=work, capture_output=True, text=True).stdout
     seconds = _childrens_seconds() - began
-    if not plan.exists():
+    if not plan.exists() or seconds > limit:
         return Attempt(seconds, None, True, 0)
     return Attempt(seconds, plan_cost(domain, problem, plan), True, int(re.search(r"Evaluated (\d+) state", output)[1]))
 
