@@ -58,6 +58,7 @@ def test_aggregates_within_aggregates_take_no_exponential_time(changed):
         ("problem", "lift/problem.pddl", "first) 1", "first) 1e308", "problem.pddl:4:.* limit on a cost or a reward"),
         ("ace-data", "keys/data.kb", "p2, empty", "p2, f(X)", "data.kb:2:1: the value of .* has a variable"),
         ("policy", "p-tree/policy.pl", "on, [block, object]", "on, [block, number]", "policy.pl:22:1: .* is a number"),
+        ("ace-settings", "keys/data.s", "cases(1)", r"cases('\xd800\')", "data.s:11:1: bad setting"),
         ("modes", "untyped/modes.s", "goal_on(A, B)", "A < B", "modes.s: .* nothing binds"),
     ],
 )

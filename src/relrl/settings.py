@@ -25,7 +25,7 @@ def configured(
             raise InputError(f"bad setting for {owner}: {key} is one of {', '.join(choices)}, not {value!r}.", where)
     try:
         settings = msgspec.convert(dict(values), kind, strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeEncodeError) as error:
         raise InputError(f"bad setting for {owner}: {str(error).replace('$.', '')}.", where) from None
     for key in values:
         if isinstance(number := getattr(settings, key), int) and abs(number) > limits.COUNT:
