@@ -59,6 +59,7 @@ def test_aggregates_within_aggregates_take_no_exponential_time(changed):
         ("ace-data", "keys/data.kb", "p2, empty", "p2, f(X)", "data.kb:2:1: the value of .* has a variable"),
         ("policy", "p-tree/policy.pl", "on, [block, object]", "on, [block, number]", "policy.pl:22:1: .* is a number"),
         ("ace-settings", "keys/data.s", "cases(1)", r"cases('\xd800\')", "data.s:11:1: bad setting"),
+        ("policy", "p-tree/policy.pl", "B) :- on(A, B).", "B) :- on(on(A, B), B).", "policy.pl:22:1: .* inside a term"),
         ("modes", "untyped/modes.s", "goal_on(A, B)", "A < B", "modes.s: .* nothing binds"),
     ],
 )

@@ -100,7 +100,7 @@ class Chooser:
     def _describe(self, subgoal: Rule) -> list[int]:
         program, call = self._program, subgoal.head
         running, active = marked(call, "running"), marked(call, "active")
-        achieved = program.compile([Rule(Term("achieved"), (active, *subgoal.body))])
+        achieved = program.compile([Rule(Term("achieved"), (active, *subgoal.body), subgoal.where)])
         tags = program.symbols.tag(*call.key, ACTION), *(program.symbols.tag(*fact.key) for fact in (running, active))
         return [achieved.address, *(program.emit(tag, *[0] * len(call.args)) for tag in tags)]
 
