@@ -269,7 +269,8 @@ class Assembler:
         place.query.uses += [Use(predicate, place.top_body, [], True, False) for predicate in (edges, targets)]
         context = [self.register(arg, place.registers) for arg in (*distance.edge.args, *distance.target.args)]
         node, steps = (self.register(arg, place.registers) for arg in (distance.node, distance.steps))
-        search = self.emit(self.relation(edges), self.relation(targets))
+        edge_relation, target_tag = self.relation(edges), self.words[self.relation(targets) + at.RELATION_TAG]
+        search = self.emit(edge_relation, self.emit(target_tag, *[0] * targets[1]))
         self.pattern(self.symbols.tag("", len(context), (edges, targets)), context)
         self._add(place, at.DISTANCE, [node, *context, steps], search)
 

@@ -49,6 +49,8 @@ DIGEST = KEY + 1  # a relation only: a hash of its true atoms, the same in any h
 # A breadth-first search, begun at the time MARK, and one of its labels, which also has MARK and NEXT.
 FRONT, BACK = 2, 3
 STEPS = 3
+# A search's label of no node is its account, opened at the time MARK. That of its edges' relation is the probe.
+CREDIT = 3  # how many more edges probes may follow
 # A visit to a state, keyed by its fingerprint. It has a MARK too.
 NUMBER = 2
 
@@ -110,5 +112,6 @@ MEMBER = 1
 # gives. Without a BODY, the whole stratum is derived anew.
 HEAD_RELATION, BODY, WHEN, REGISTERS = range(1, 5)
 
-# A search: two relations, and a pattern with the context arguments of first the one and then the other.
-EDGES, TARGETS, SEARCH_PATTERN = range(3)
+# A search: the relation of its edges, room for the key of a target, and a pattern with the context arguments of first
+# the one and then the other.
+EDGES, TARGET_KEY, SEARCH_PATTERN = range(3)
