@@ -94,3 +94,26 @@ def test_a_large_problem_does_not_change_the_plans_of_later_ones():
     before = played.play(world.problems()[0], 1000).plan
     played.play(relrl.blocks("arrange", LARGE).problems()[0], 1)
     assert played.play(world.problems()[0], 1000).plan == before
+
+
+@pytest.mark.parametrize(
+    ("counted", "counts", "is_kept"),
+    [
+        ("p(X), r(X, _)", (300, 298), True),
+        ("p(_), q(_)", (600, 598), False),
+        ("p(X), r(X, Y), r(_, Y)", (300 * 300, 298 * 299), False),
+    ],
+    ids=["a small join", "a product", "a large join"],
+)
+def test_a_count_of_a_small_join_follows_changes_without_counting_again(counted, counts, is_kept):
+    rules = parse_rules("reset(A, B) :- stock(N), N > 0, spare(N).")
+    background = parse_rules(f"stock(N) :- aggregate_all(count, ({counted}), N).  spare(N) :- stock(N), q(_).")
+    played = Player(relrl.Policy(SWITCHES.signature, rules, background), SWITCHES)
+    state = played.dynamics.start(problem_of("q(a), q(b)", "p(a)"))
+    state.update([fact for n in range(300) for fact in (("p", n), ("r", n, "a"))])
+    Indexer(played.dynamics, played.chooser).routines(state)
+    assert state.facts(("spare", 1)) == [("spare", counts[0])]
+    work = state.work
+    state.update([], [("p", 0), ("r", 1, "a")])
+    assert state.facts(("spare", 1)) == [("spare", counts[1])]
+    assert (state.work - work < 200) == is_kept

@@ -4,8 +4,11 @@ A rule looks through the facts of one of its atoms for a match. If it has none, 
 literals, it does so again at each step, and solving takes quadratic time. So an atom and the literals that test its
 variables become a derived predicate, which the engine keeps up to date. That is added to the rule. It changes none of
 its solutions, and is taken first for being the shortest list.
+
+A background rule that counts a join would also go through it at each step. So that join is kept too, if it is small.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
@@ -65,6 +68,7 @@ class Indexer:
             used.extend(_switch(atom.name) for atom in atoms)
             return Rule(rule.head, (*atoms, *rule.body), rule.where)
 
+        self._program.keep_counts(lambda atoms: _has_few_solutions(atoms, fanout))
         tiers = tuple(tuple(tuple(map(indexed, tier)) for tier in part) for part in self._chooser.tiers)
         if tiers not in self._compiled:
             self._compiled[tiers] = self._chooser.compile(tiers)
@@ -151,6 +155,17 @@ def _atoms(literal: Literal) -> Iterator[Term]:
         case Or(branches):
             for (inner,) in branches:
                 yield from _atoms(inner)
+
+
+def _has_few_solutions(atoms: Sequence[Term], fanout: Fanout) -> bool:
+    """Whether each fact of one of the atoms meets only a few combinations of the others' facts."""
+
+    def matches(atom: Term, source: Term) -> float:
+        known = variables(source)
+        places = tuple(place for place, arg in enumerate(atom.args) if not isinstance(arg, Var) or arg in known)
+        return 1 if len(places) == len(atom.args) else max(1, fanout(atom.key, places)) if places else math.inf
+
+    return any(math.prod(matches(atom, source) for atom in atoms) <= _MOST_FANOUT for source in atoms)
 
 
 def _fanout(state: Database, predicate: Predicate, places: Sequence[int]) -> float:

@@ -1,6 +1,6 @@
 """Rules and queries, compiled together."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,6 +27,8 @@ class Program(Assembler):
         self._waiting = {key: stratum for stratum in self.definitions.strata for key in stratum.clauses}
         self.derived = frozenset([*self._waiting, *self.definitions.inlined])
         self._end_of_strata = at.STRATA
+        self._strata: list[Stratum] = []
+        self._is_kept: dict[Body, bool] = {}
         self._image = np.empty(0, np.int64)
 
     def compile(
@@ -44,6 +46,18 @@ class Program(Assembler):
     def define(self, rule: Rule) -> None:
         """Keep up to date one more derived predicate, which no earlier rule reads."""
         self._add_definition(rule.head.key, self.definitions.clauses(rule))
+
+    def keep_counts(self, has_few: Callable[[Sequence[Term]], bool]) -> None:
+        """Also keep what a lone count counts if `has_few` says that those atoms have few enough solutions to store."""
+        more = [counted for counted, kept in self._is_kept.items() if not kept and has_few(_atoms(counted))]
+        if more:
+            self._is_kept |= dict.fromkeys(more, True)
+            # What is kept must be derived before it is counted, so all strata are linked in again.
+            strata, self._strata, self._end_of_strata = self._strata, [], at.STRATA
+            for relation in self._relations.values():
+                self.words[relation + at.TRIGGERS] = 0
+            for stratum in strata:
+                self._add_stratum(stratum)
 
     def relations(self, predicates: Sequence[Predicate]) -> Indices:
         """The records of some predicates, for kernels that read their facts."""
@@ -79,7 +93,7 @@ class Program(Assembler):
         outside = set(scope_of(clause.body))
         for literal in clause.body:
             match literal:
-                case Aggregate("count", _, (Or((counted,)),)) if _can_be_kept(counted, outside):
+                case Aggregate("count", _, (Or((counted,)),)) if self._keeps(counted, outside):
                     kept = Term(f"#counted{len(self.words)}", *variables(counted))
                     self._add_definition(kept.key, [Clause(Rule(kept, counted, clause.rule.where), counted)])
                     body.append(replace(literal, body=(Or(((kept,),)),)))
@@ -87,12 +101,18 @@ class Program(Assembler):
                     body.append(literal)
         return Clause(clause.rule, tuple(body))
 
+    def _keeps(self, counted: Body, outside: set[Var]) -> bool:
+        """Whether to keep a conjunction: at first, only if it has no more solutions than one of its atoms has facts."""
+        own, atoms = set(variables(counted)), _atoms(counted)
+        if not own.isdisjoint(outside) or any(map(is_hidden, own)) or not len(atoms) == len(counted) > 1:
+            return False
+        return self._is_kept.setdefault(counted, any(own <= set(atom.args) for atom in atoms))
+
     def _add_stratum(self, stratum: Stratum) -> None:
         # Assembling may refuse a rule, so it comes before anything is linked in.
-        queries = {
-            key: self.query(key, list(map(self._with_tallies, clauses)), None, distinct=False)
-            for key, clauses in stratum.clauses.items()
-        }
+        tallied = {key: list(map(self._with_tallies, clauses)) for key, clauses in stratum.clauses.items()}
+        queries = {key: self.query(key, clauses, None, distinct=False) for key, clauses in tallied.items()}
+        self._strata.append(Stratum(tallied, stratum.recursive))
         record = self.record(at.STRATUM_SIZE, {at.RECURSIVE: int(stratum.recursive), at.DIRTY: 1})
         self.words[self._end_of_strata], self._end_of_strata = record, record + at.SIBLING
         for predicate, query in queries.items():
@@ -109,9 +129,5 @@ class Program(Assembler):
                 self.words[record + at.LIMIT], self.sources[record] = limits.RECURSIVE_NUMERIC_FACTS, query.numeric_rule
 
 
-def _can_be_kept(counted: Body, outside: set[Var]) -> bool:
-    """Whether a conjunction of atoms stands alone, and has no more solutions than one of them has facts."""
-    own = set(variables(counted))
-    atoms = [literal for literal in counted if isinstance(literal, Term)]
-    is_closed = own.isdisjoint(outside) and not any(map(is_hidden, own))
-    return is_closed and len(atoms) == len(counted) > 1 and any(own <= set(atom.args) for atom in atoms)
+def _atoms(body: Body) -> list[Term]:
+    return [literal for literal in body if isinstance(literal, Term)]
