@@ -96,7 +96,7 @@ def measure(root: Path) -> Iterator[Row]:
             "Fit ms": f"{1000 * seconds:.1f}",
             "Tenfold": f"{fit_seconds(tenfold(dataset), settings) / seconds:.1f}x",
             "Command: fit ms": f"{1000 * command.json['fit_seconds']:.1f}",
-            "Command: s": f"{command.seconds:.2f}",
+            "Command: CPU s": f"{command.cpu_seconds:.1f}",
         }
 
 
