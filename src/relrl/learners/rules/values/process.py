@@ -100,7 +100,7 @@ class Process:
         reached = starts.copy()
         reached[self.size :] = True
         successors = Successors(self._outcomes.first_edge, self._outcomes.first_outcome, self._outcomes.target)
-        spread(successors, taken, reached, np.empty(self.size, np.int32))
+        spread(successors, taken, reached, np.empty(len(reached), np.int32))
         reached[self.size :] = False
         return reached
 
