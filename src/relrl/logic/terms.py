@@ -199,9 +199,14 @@ def graph_predicates(literal: Distance | Closer) -> tuple[Predicate, Predicate]:
     return (literal.edge.name, len(literal.edge.args) + 2), (literal.target.name, len(literal.target.args) + 1)
 
 
+def unnegated(literal: Literal) -> Literal:
+    """What a literal negates, if that is one literal, and else the literal itself."""
+    return literal.body[0] if isinstance(literal, Not) and len(literal.body) == 1 else literal
+
+
 def atom_of(literal: Literal) -> Term:
     """Of a literal that is an atom, or the negation of one."""
-    atom = literal.body[0] if isinstance(literal, Not) else literal
+    atom = unnegated(literal)
     assert isinstance(atom, Term)
     return atom
 

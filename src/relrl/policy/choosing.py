@@ -14,7 +14,7 @@ from relrl.kernels import Indices
 from relrl.logic.engine import Database, Program
 from relrl.logic.rewriting import renamed
 from relrl.logic.signature import GOAL, GOAL_NOT, OBJECT, Signature
-from relrl.logic.terms import Argument, Compare, Not, Predicate, Rule, Term, Var, substitute, variables
+from relrl.logic.terms import Argument, Compare, Not, Predicate, Rule, Term, Var, substitute, unnegated, variables
 from relrl.policy import acting, calling
 from relrl.policy.calling import Routines
 from relrl.policy.policy import Policy, Tiers
@@ -151,7 +151,7 @@ def _renamed(tiers: Tiers, names: dict[Predicate, str]) -> Tiers:
 def _goal_rules(signature: Signature, subgoal: Rule) -> Iterator[Rule]:
     """The subgoal's literals that a call makes ground, as `goal_p` and `goal_not_p` facts."""
     for literal in subgoal.body:
-        atom = literal.body[0] if isinstance(literal, Not) and len(literal.body) == 1 else literal
+        atom = unnegated(literal)
         if isinstance(atom, Term) and atom[0] in signature.predicates and {*variables(atom)} <= {*subgoal.head.args}:
             head = Term(signature.companion(GOAL if atom is literal else GOAL_NOT, atom.name), *atom.args)
             yield Rule(head, (marked(subgoal.head, "active"),), subgoal.where)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from relrl.logic.signature import GOAL, GOAL_NOT, UNACHIEVED, UNWANTED, Signature
-from relrl.logic.terms import Body, Literal, Not, Predicate, Rule, Term, Var
+from relrl.logic.terms import Body, Literal, Not, Predicate, Rule, Term, Var, unnegated
 
 
 def companion_rules(signature: Signature) -> tuple[Rule, ...]:
@@ -44,7 +44,7 @@ def goal_test(signature: Signature, goal: Body) -> Body:
 
 def ground_atom(signature: Signature, literal: Literal) -> Term | None:
     """The atom of a ground literal, positive or negative, over one of the world's own predicates."""
-    atom = literal.body[0] if isinstance(literal, Not) and len(literal.body) == 1 else literal
+    atom = unnegated(literal)
     if isinstance(atom, Term) and atom[0] in signature.predicates and Var not in map(type, atom):
         return atom
     return None

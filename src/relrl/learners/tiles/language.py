@@ -10,7 +10,7 @@ from relrl.learners.tiles.derived import action_name, constant_tests, counts, pr
 from relrl.learners.tiles.grammar import Grammar, Template
 from relrl.logic.reader import parse_rules, read_rules
 from relrl.logic.strata import Definitions
-from relrl.logic.terms import Body, Rule, Term, group_by_head, uses, variables
+from relrl.logic.terms import Body, Rule, Term, group_by_head, overriding, uses, variables
 from relrl.policy.features import KINDS, Feature, read_features
 from relrl.worlds.names import require_defined
 
@@ -99,7 +99,7 @@ def _joined(first: tuple[Rule, ...], second: tuple[Rule, ...]) -> tuple[Rule, ..
         if key in defined and set(map(str, rules)) != set(map(str, defined[key])):
             cause = f"'{key[0]}' has another definition at {defined[key][0].where}. Give this predicate another name."
             raise InputError(cause, rules[0].where)
-    return (*first, *(rule for rule in second if rule.head.key not in defined))
+    return overriding(first, second)
 
 
 def _template(rule: Rule, background: tuple[Rule, ...]) -> Template:

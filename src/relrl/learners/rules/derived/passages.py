@@ -10,7 +10,7 @@ from typing import NamedTuple
 from relrl.learners.rules.derived.definitions import Background
 from relrl.learners.rules.derived.needs import Reach, Want
 from relrl.learners.rules.derived.routes import Route, shifts
-from relrl.logic.terms import Body, Literal, Not, Rule, Term, Var, atom_of, variables
+from relrl.logic.terms import Body, Literal, Not, Rule, Term, Var, atom_of, unnegated, variables
 from relrl.worlds.model import Schema
 
 
@@ -42,7 +42,8 @@ def passages(background: Background) -> Passages:
 def _conditions(schema: Schema, moved: Term, origin: Var, destination: Var) -> Body:
     """The preconditions on a move's two ends and on what links them, whoever moves, if something links them."""
     mover = set(variables(moved)) - {origin}
-    literals = [each for each in schema.precondition if _is_plain(each) and atom_of(each).key != moved.key]
+    plain = [each for each in schema.precondition if isinstance(unnegated(each), Term)]
+    literals = [each for each in plain if atom_of(each).key != moved.key]
     literals = [each for each in literals if variables(each) and mover.isdisjoint(variables(each))]
     links = [each for each in literals if isinstance(each, Term) and {origin, destination} <= set(each.args)]
     return tuple(each for each in literals if set(variables(each)) <= set(variables(*links)))
@@ -66,7 +67,3 @@ def _gates(background: Background, reach: Reach, passage: Rule, gates: list[Lite
             name = background.name("gate", atom.name, gate is atom)
             background.add([Rule(Term(name, *atom.args), (*barred, Not((there,))))])
             yield Want(atom.key, name, gate is atom)
-
-
-def _is_plain(literal: Literal) -> bool:
-    return isinstance(literal.body[0] if isinstance(literal, Not) and len(literal.body) == 1 else literal, Term)
